@@ -1,0 +1,1 @@
+"""The `cocl-compile` and `cocl` commands."""

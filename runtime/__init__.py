@@ -1,0 +1,1 @@
+"""The CUDA APIs on pyopencl. Importing this package loads no driver."""

@@ -1,0 +1,203 @@
+"""The compiled form of device code: all that the compiler and the runtime know of each other.
+
+Users keep these bytes inside their objects and executables, so a released version never changes
+its meaning. `docs/module-format.md` is the specification.
+"""
+
+import base64
+import json
+import struct
+import zlib
+from dataclasses import asdict, dataclass
+from enum import IntEnum, StrEnum
+from typing import Any
+
+VERSION = 1
+MAGIC = b"\x7fCOCLBIN"
+HEADER = struct.Struct("<8sHHIQ")  # magic, version, content, CRC-32 and size of the payload
+
+
+class FormatError(Exception):
+    """The bytes are not a container that this release can read."""
+
+
+class Content(IntEnum):
+    """What a container holds."""
+
+    MODULE = 1  # translated kernels, as JSON
+    RELOCATABLE = 2  # LLVM bitcode, translated at device link
+
+
+class Form(StrEnum):
+    """How a kernel's source carries out barriers and warp operations."""
+
+    NATIVE = "native"  # with NVIDIA's instructions; needs COCL_PTX
+    UNIFORM = "uniform"  # all threads of a block reach each OpenCL barrier together
+    RESUMABLE = "resumable"  # threads are coroutines under a scheduler; right for any kernel
+
+
+class Feature(StrEnum):
+    """Something optional that a kernel uses."""
+
+    FP64 = "fp64"
+    ATOMICS64 = "atomics64"
+    WARPS = "warps"
+
+
+class Role(StrEnum):
+    """What the runtime passes for one argument of the OpenCL kernel."""
+
+    VALUE = "value"  # the bytes of a CUDA parameter
+    BASE = "base"  # a buffer, or NULL, and ...
+    OFFSET = "offset"  # ... the ulong that, added to it, gives a CUDA pointer parameter
+    HEAP = "heap"  # the heap buffer; NULL outside heap mode
+    ORIGIN = "origin"  # ulong: the address of the heap's first byte; 0 outside heap mode
+    DATA = "data"  # ulong: the address of the module's data segment
+    CONSTANTS = "constants"  # a buffer over the segment's first `constant_size` bytes
+    MESSAGES = "messages"  # ulong: the address of the stream's message buffer
+    SHARED = "shared"  # local memory of the launch's dynamic shared size, at least one byte
+    GRID = "grid"  # ulong: the address of the launch's grid control block
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A parameter of the CUDA kernel."""
+
+    name: str
+    size: int
+    alignment: int
+    type: str  # "pointer", "bytes", "f32", "f64", or "i8" to "i128"
+
+
+@dataclass(frozen=True)
+class Argument:
+    """An argument of the OpenCL kernel."""
+
+    name: str
+    role: Role
+    parameter: int | None = None  # for VALUE, BASE and OFFSET
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One `__global__` function. Every source is a whole program with the same arguments."""
+
+    name: str  # the symbol that the host registers
+    display_name: str
+    entry: str  # the kernel's name in the sources
+    parameters: tuple[Parameter, ...]
+    arguments: tuple[Argument, ...]
+    sources: dict[Form, str]
+    features: frozenset[Feature] = frozenset()
+    shared_size: int = 0  # bytes of static `__shared__` variables
+    private_size: int = 0  # bytes of per-thread arrays
+    max_threads: int | None = None  # the two figures of `__launch_bounds__`
+    min_blocks: int | None = None
+    fast_math: bool = False
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A `__device__` or `__constant__` variable that the host can name."""
+
+    name: str
+    offset: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Segment:
+    """The memory that holds a module's variables and literals, aligned to 256 bytes."""
+
+    size: int = 0
+    constant_size: int = 0  # `__constant__` variables come first
+    image: bytes = b""  # the leading bytes; the rest are zero
+    relocations: tuple[int, ...] = ()  # offsets of ulongs to which the segment's address is added
+    variables: tuple[Variable, ...] = ()
+
+
+@dataclass(frozen=True)
+class Module:
+    """The device code of one translation unit, or of one device link."""
+
+    kernels: tuple[Kernel, ...] = ()
+    segment: Segment = Segment()
+
+
+def pack(content: Content, payload: bytes) -> bytes:
+    """Compress `payload` into a container."""
+    body = zlib.compress(payload)
+    return HEADER.pack(MAGIC, VERSION, content, zlib.crc32(body), len(body)) + body
+
+
+def container_size(data: bytes) -> int:
+    """The size of the container that starts with `data`, of which the header suffices."""
+    if not data.startswith(MAGIC):
+        raise FormatError("this is not device code from cocl: rebuild it with cocl-compile")
+    if len(data) < HEADER.size:
+        raise FormatError("the device code is truncated")
+    _, version, _, _, size = HEADER.unpack_from(data)
+    if version > VERSION:
+        raise FormatError(
+            f"the device code has format version {version}, and this cocl reads up to "
+            f"{VERSION}: upgrade cocl"
+        )
+    return HEADER.size + int(size)
+
+
+def unpack(data: bytes, content: Content) -> bytes:
+    """The payload of the container that `data` starts with."""
+    size = container_size(data)
+    if len(data) < size:
+        raise FormatError("the device code is truncated")
+    _, _, found, checksum, _ = HEADER.unpack_from(data)
+    body = data[HEADER.size : size]
+    if zlib.crc32(body) != checksum:
+        raise FormatError("the device code is corrupt: its checksum does not match")
+    if found != content:
+        raise FormatError(f"the device code is not of the kind '{content.name.lower()}'")
+    try:
+        return zlib.decompress(body)
+    except zlib.error as error:
+        raise FormatError(f"the device code is corrupt: {error}") from error
+
+
+def encode(module: Module) -> bytes:
+    """The container for `module`."""
+    return pack(Content.MODULE, json.dumps(asdict(module), default=_to_json).encode())
+
+
+def decode(data: bytes) -> Module:
+    """The module in the container that `data` starts with."""
+    payload = unpack(data, Content.MODULE)
+    try:
+        fields = json.loads(payload)
+        return Module(tuple(map(_kernel, fields["kernels"])), _segment(fields["segment"]))
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise FormatError(f"the device code's manifest is malformed: {error!r}") from error
+
+
+def _to_json(value: bytes | frozenset[Feature]) -> str | list[Feature]:
+    return base64.b64encode(value).decode() if isinstance(value, bytes) else sorted(value)
+
+
+def _kernel(fields: dict[str, Any]) -> Kernel:
+    typed = {
+        "parameters": tuple(Parameter(**each) for each in fields["parameters"]),
+        "arguments": tuple(
+            Argument(each["name"], Role(each["role"]), each["parameter"])
+            for each in fields["arguments"]
+        ),
+        "sources": {Form(form): source for form, source in fields["sources"].items()},
+        "features": frozenset(map(Feature, fields["features"])),
+    }
+    return Kernel(**(fields | typed))
+
+
+def _segment(fields: dict[str, Any]) -> Segment:
+    typed = {
+        "image": base64.b64decode(fields["image"]),
+        "relocations": tuple(fields["relocations"]),
+        "variables": tuple(Variable(**each) for each in fields["variables"]),
+    }
+    return Segment(**(fields | typed))

@@ -1,0 +1,1 @@
+"""CUDA C++ to OpenCL C: see `pipeline` for the whole path."""
