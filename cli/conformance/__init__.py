@@ -1,0 +1,1 @@
+"""`cocl conformance`: build and run the self-checking programs of tests/kernels."""
