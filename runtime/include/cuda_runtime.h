@@ -1,0 +1,131 @@
+/* The CUDA runtime API: the C interface, and in C++ its typed overloads. */
+#ifndef __CUDA_RUNTIME_H__
+#define __CUDA_RUNTIME_H__
+
+#include "cuda_runtime_api.h"
+#include "vector_functions.h"
+
+#ifdef __cplusplus
+/* Some programs include this header inside extern "C". */
+extern "C++" {
+
+/* What `<<<...>>>` calls. */
+extern "C" __attribute__((visibility("default"))) unsigned __cudaPushCallConfiguration(
+    dim3 grid, dim3 block, size_t sharedSize = 0, cudaStream_t stream = 0);
+
+/* Allocation */
+
+template <class T>
+inline cudaError_t cudaMalloc(T **pointer, size_t size) {
+  return ::cudaMalloc((void **)pointer, size);
+}
+
+template <class T>
+inline cudaError_t cudaMallocPitch(T **pointer, size_t *pitch, size_t width, size_t height) {
+  return ::cudaMallocPitch((void **)pointer, pitch, width, height);
+}
+
+template <class T>
+inline cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t stream) {
+  return ::cudaMallocAsync((void **)pointer, size, stream);
+}
+
+template <class T>
+inline cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned int flags) {
+  return ::cudaHostAlloc((void **)pointer, size, flags);
+}
+
+template <class T>
+inline cudaError_t cudaMallocHost(T **pointer, size_t size, unsigned int flags = 0) {
+  return ::cudaHostAlloc((void **)pointer, size, flags);
+}
+
+template <class T>
+inline cudaError_t cudaHostGetDevicePointer(T **devicePointer, void *pointer, unsigned int flags) {
+  return ::cudaHostGetDevicePointer((void **)devicePointer, pointer, flags);
+}
+
+/* __device__ and __constant__ variables */
+
+template <class T>
+inline cudaError_t cudaGetSymbolAddress(void **pointer, const T &symbol) {
+  return ::cudaGetSymbolAddress(pointer, (const void *)&symbol);
+}
+
+template <class T>
+inline cudaError_t cudaGetSymbolSize(size_t *size, const T &symbol) {
+  return ::cudaGetSymbolSize(size, (const void *)&symbol);
+}
+
+template <class T>
+inline cudaError_t cudaMemcpyToSymbol(const T &symbol, const void *source, size_t size,
+                                      size_t offset = 0,
+                                      cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
+  return ::cudaMemcpyToSymbol((const void *)&symbol, source, size, offset, kind);
+}
+
+template <class T>
+inline cudaError_t cudaMemcpyFromSymbol(void *target, const T &symbol, size_t size,
+                                        size_t offset = 0,
+                                        cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
+  return ::cudaMemcpyFromSymbol(target, (const void *)&symbol, size, offset, kind);
+}
+
+template <class T>
+inline cudaError_t cudaMemcpyToSymbolAsync(const T &symbol, const void *source, size_t size,
+                                           size_t offset = 0,
+                                           cudaMemcpyKind kind = cudaMemcpyHostToDevice,
+                                           cudaStream_t stream = 0) {
+  return ::cudaMemcpyToSymbolAsync((const void *)&symbol, source, size, offset, kind, stream);
+}
+
+template <class T>
+inline cudaError_t cudaMemcpyFromSymbolAsync(void *target, const T &symbol, size_t size,
+                                             size_t offset = 0,
+                                             cudaMemcpyKind kind = cudaMemcpyDeviceToHost,
+                                             cudaStream_t stream = 0) {
+  return ::cudaMemcpyFromSymbolAsync(target, (const void *)&symbol, size, offset, kind, stream);
+}
+
+/* Events */
+
+inline cudaError_t cudaEventCreate(cudaEvent_t *event, unsigned int flags) {
+  return ::cudaEventCreateWithFlags(event, flags);
+}
+
+/* Kernels */
+
+template <class T>
+inline cudaError_t cudaLaunchKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                    size_t sharedSize = 0, cudaStream_t stream = 0) {
+  return ::cudaLaunchKernel((const void *)kernel, grid, block, arguments, sharedSize, stream);
+}
+
+template <class T>
+inline cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block, void **arguments,
+                                               size_t sharedSize = 0, cudaStream_t stream = 0) {
+  return ::cudaLaunchCooperativeKernel((const void *)kernel, grid, block, arguments, sharedSize,
+                                       stream);
+}
+
+template <class T>
+inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel) {
+  return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
+}
+
+template <class T>
+inline cudaError_t cudaFuncSetAttribute(T *kernel, cudaFuncAttribute attribute, int value) {
+  return ::cudaFuncSetAttribute((const void *)kernel, attribute, value);
+}
+
+template <class T>
+inline cudaError_t cudaFuncSetCacheConfig(T *kernel, cudaFuncCache preference) {
+  return ::cudaFuncSetCacheConfig((const void *)kernel, preference);
+}
+
+} /* extern "C++" */
+
+#include "cocl/occupancy.h"
+#endif
+
+#endif
