@@ -1,0 +1,33 @@
+"""`cocl-compile`: takes nvcc's command line, and builds for OpenCL."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cocl.cli.driver import build, table, toolkit
+from cocl.transpiler.errors import CompileError
+
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the compiler. Returns its exit status, or with `-run` that of the program."""
+    try:
+        return _run(sys.argv[1:] if arguments is None else arguments)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get("COCL_TRACEBACK"):
+            raise
+        sys.stderr.buffer.write(os.fsencode(f"{build.explain(error)}\n"))
+        return 1
+
+
+def _run(arguments: Sequence[str]) -> int:
+    chosen = table.parse(arguments)
+    if chosen.query:
+        print(table.usage() if chosen.query == "help" else toolkit.answer(chosen.query))
+        return 0
+    if not chosen.inputs:
+        raise CompileError("no input files; --help lists the options")
+    return build.Build(chosen).run()

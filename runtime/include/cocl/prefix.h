@@ -1,0 +1,34 @@
+// Included before the first line of every CUDA source, in the host pass and in the device pass.
+#pragma once
+#pragma clang system_header
+
+#include <cuda_runtime.h>
+
+// The device pass emits every kernel that is instantiated. `used` makes the host pass do the same,
+// so that the compiler can pair the two lists.
+#undef __global__
+#define __global__ __attribute__((global, used))
+
+#if __has_include(<cocl/math.h>)
+#include <cocl/math.h>
+#endif
+#if __has_include(<cocl/threads.h>)
+#include <cocl/threads.h>
+#endif
+#if __has_include(<cocl/atomics.h>)
+#include <cocl/atomics.h>
+#endif
+#if __has_include(<cocl/warps.h>)
+#include <cocl/warps.h>
+#endif
+#if __has_include(<cocl/diagnostics.h>)
+#include <cocl/diagnostics.h>
+#endif
+
+// CUDA sources use these without including them.
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <new>

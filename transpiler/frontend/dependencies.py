@@ -1,0 +1,25 @@
+"""Reads and writes the rules with which compilers tell `make` what an object depends on."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def read(rule: Path) -> list[Path]:
+    """The prerequisites in the file `rule`, whose target has no colon in its name."""
+    text = os.fsdecode(rule.read_bytes()).replace("\\\n", " ").partition(":")[2]
+    names = re.findall(r"(?:\\ |[^ \n])+", text)
+    return [Path(re.sub(r"\\([ #])|\$(\$)", r"\1\2", name)) for name in names]
+
+
+def escape(path: Path) -> str:
+    """`path` as a word of a rule."""
+    return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
+
+
+def rule(target: str, prerequisites: Sequence[Path], *, phony_headers: bool) -> str:
+    """The rule for `target`. With `phony_headers`, deleting a header does not stop `make`."""
+    names = [escape(path) for path in prerequisites]
+    phony = [f"\n{name}:\n" for name in names[1:] if phony_headers]
+    return "".join([f"{target} : ", " \\\n    ".join(names), "\n", *phony])

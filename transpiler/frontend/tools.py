@@ -1,0 +1,52 @@
+"""Runs the programs that the compiler relies on. Nothing passes through a shell."""
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from cocl.transpiler.errors import CompileError
+from cocl.transpiler.frontend import isolation
+
+Command = Sequence[str | Path]
+
+
+class ToolError(CompileError):
+    """A program failed, and has said why in its own words."""
+
+    def __str__(self) -> str:
+        return self.message.rstrip()
+
+
+@dataclass(frozen=True)
+class Runner:
+    """Starts programs, and shows each command first if `verbose`."""
+
+    verbose: bool = False
+
+    def run(self, command: Command) -> str:
+        """Run `command` to its end. Returns all that it printed."""
+        words = [str(word) for word in command]
+        if self.verbose:
+            sys.stderr.write(f"#$ {shlex.join(words)}\n")
+        try:
+            result = subprocess.run(
+                words,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                env=isolation.environment(),
+            )
+        except OSError as error:
+            raise CompileError(f"cannot run '{words[0]}': {error.strerror}") from error
+        output = os.fsdecode(result.stdout)
+        if result.returncode < 0:
+            raise CompileError(f"'{words[0]}' was killed by signal {-result.returncode}\n{output}")
+        if result.returncode and not output:
+            raise CompileError(f"'{words[0]}' failed with status {result.returncode}")
+        if result.returncode:
+            raise ToolError(output)
+        return output

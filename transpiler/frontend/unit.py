@@ -1,0 +1,126 @@
+"""One CUDA source on its way through clang."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from cocl.runtime import module_format
+from cocl.transpiler.frontend import dependencies, isolation, kernel_names, registration
+from cocl.transpiler.frontend.clang import find_clang
+from cocl.transpiler.frontend.flags import Flags
+from cocl.transpiler.frontend.tools import Command, Runner
+
+_QUIET = Runner()
+
+
+class TranslationUnit:
+    """Compiles `source`, with its intermediate files in the empty folder `scratch`."""
+
+    def __init__(self, source: Path, flags: Flags, scratch: Path, runner: Runner = _QUIET) -> None:
+        self.source = source
+        self.headers: dict[Path, None] = {}  # every file that a pass has read, in order
+        self.warnings: list[str] = []
+        self._flags = flags
+        self._scratch = scratch
+        self._runner = runner
+        self._clang = find_clang().command
+
+    def device_bitcode(self) -> bytes:
+        """The device pass: unoptimised bitcode, as the pipeline takes it."""
+        return self._pass("device.bc", [*self._flags.device_arguments(), "-c", "-emit-llvm"])
+
+    def preprocess(self, *, device: bool) -> bytes:
+        """The text that one of the passes compiles."""
+        if device:
+            return self._pass("device.ii", [*self._flags.device_arguments(), "-E"])
+        return self._pass("host.ii", [*self._flags.host_arguments(), "-E"])
+
+    def compile(self, output: Path, translate: Callable[[bytes], bytes]) -> None:
+        """Write the object. `translate` turns bitcode into the container that it embeds.
+
+        The host's half of the work runs beside the device's.
+        """
+        with ThreadPoolExecutor(max_workers=1) as background:
+            host_pass = background.submit(self._host_ir)
+            bitcode = self.device_bitcode()
+            host = registration.Registration(host_pass.result())
+            self._connect(host, bitcode)
+            backend = background.submit(self._host_object, host.ir, output)
+            if self._flags.relocatable:
+                container = module_format.pack(module_format.Content.RELOCATABLE, bitcode)
+            else:
+                container = translate(bitcode) if host.has_container else b""
+            backend.result()
+        if container:
+            file = self._write("container", container)
+            action = "--update-section" if host.has_container else "--add-section"
+            self._runner.run(["objcopy", action, f"{self._section()}={file}", output])
+
+    def _section(self) -> str:
+        if not self._flags.relocatable:
+            return registration.MODULE_SECTION
+        if self._flags.fast_math:
+            return registration.FAST_RELOCATABLE_SECTION
+        return registration.RELOCATABLE_SECTION
+
+    def _connect(self, host: registration.Registration, bitcode: bytes) -> None:
+        if kernels := host.kernels():
+            defined = registration.device_kernels(bitcode)
+            host.rename_kernels(kernel_names.pair(self.source, kernels, defined))
+        host.run_first()
+        host.place_container(self._section())
+        if self._flags.relocatable:
+            host.await_device_link(bitcode)
+
+    def _host_ir(self) -> str:
+        placeholder = self._write("placeholder", bytes(8))
+        embed = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(placeholder)]
+        arguments = [*self._flags.host_arguments(), *embed, "-S", "-emit-llvm"]
+        return os.fsdecode(self._pass("host.ll", arguments))
+
+    def _host_object(self, ir: str, output: Path) -> None:
+        file = self._write("registered.ll", os.fsencode(ir))
+        self._runner.run([*self._clang, *self._flags.backend_arguments(), "-c", file, "-o", output])
+
+    def _pass(self, name: str, arguments: Command) -> bytes:
+        output, rule = self._scratch / name, self._scratch / f"{name}.d"
+        listing = ["-dependency-file", str(rule), "-MT", "unit", "-sys-header-deps"]
+        command = [
+            *self._clang,
+            *arguments,
+            f"-cuid={self._identity()}",
+            *(word for each in listing for word in ("-Xclang", each)),
+            *(self.source, "-o", output),
+        ]
+        self._note(self._runner.run(command))
+        headers = dependencies.read(rule)
+        isolation.check(self.source, headers)
+        self.headers.update(dict.fromkeys(headers))
+        return output.read_bytes()
+
+    def _identity(self) -> str:
+        """What sets this unit's static kernels and variables apart from those of other units."""
+        facts = (self.source.resolve(), self.source.read_bytes(), self._flags)
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
+
+    def _note(self, output: str) -> None:
+        """Keep each warning once, though both passes may give it."""
+        text = re.sub(r"^\d+ warnings? generated.*\n", "", output, flags=re.M)
+        for warning in re.split(r"^(?=\S.*: warning: )", text, flags=re.M):
+            if warning and warning not in self.warnings:
+                self.warnings.append(warning)
+
+    def _write(self, name: str, content: bytes) -> Path:
+        file = self._scratch / name
+        file.write_bytes(content)
+        return file
+
+
+def device_bitcode(source: Path, flags: Flags | None = None) -> bytes:
+    """The device pass alone, for callers that need no host code."""
+    with tempfile.TemporaryDirectory(prefix="cocl-") as scratch:
+        return TranslationUnit(source, flags or Flags(), Path(scratch)).device_bitcode()
