@@ -31,3 +31,7 @@ def _run(arguments: Sequence[str]) -> int:
     if not chosen.inputs:
         raise CompileError("no input files; --help lists the options")
     return build.Build(chosen).run()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

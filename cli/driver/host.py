@@ -12,10 +12,11 @@ from cocl.transpiler.frontend import isolation
 from cocl.transpiler.frontend.flags import compiler_macros
 
 # libcocl stands in for all of these. A function that it lacks is then an undefined symbol.
-_NVIDIA_LIBRARY = re.compile(
-    r"(cuda|cudart|cudadevrt|culibos|cublas(Lt)?|cudnn\w*|cufftw?|curand|cusolver|cusparse"
-    r"|nvrtc(-builtins)?|nvJitLink|nvToolsExt|nvidia-ml)(_static(_nocallback)?)?"
+NVIDIA_LIBRARIES = (
+    *("cuda", "cudart", "nvrtc", "nvrtc-builtins", "nvJitLink", "nvToolsExt", "nvidia-ml"),
+    *("cublas", "cublasLt", "cudnn", "cufft", "cufftw", "curand", "cusolver", "cusparse"),
 )
+_NVIDIA_LIBRARY = re.compile(rf"({'|'.join(NVIDIA_LIBRARIES)})(_static\w*)?|cudadevrt|culibos")
 
 
 def is_nvidia_library(name: str) -> bool:
@@ -42,8 +43,8 @@ def compile_command(options: Options, language: Language) -> list[str]:
         *(compiler(options), "-x", language.value),
         *(f"-D{macro}" for macro in compiler_macros()),
         *([f"-std={standard}"] if standard else []),
-        *isolation.arguments([*options.macros(), *options.host]),
         *("-isystem", str(include_dir())),
+        *isolation.arguments([*options.macros(), *options.host]),
     ]
 
 

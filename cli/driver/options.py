@@ -67,7 +67,7 @@ class Options:
     linker: list[str] = field(default_factory=list)
     library_paths: list[str] = field(default_factory=list)
     libraries: list[str] = field(default_factory=list)
-    runtime: str = "shared"
+    runtime: str = "static"
     archiver: str = "ar"
     device_link: bool = True
 

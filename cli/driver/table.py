@@ -84,12 +84,6 @@ def _words(text: str) -> list[str]:
         raise CompileError(f"cannot split '{text.strip()[:80]}' into options: {error}") from error
 
 
-def _host_options(options: Options, value: str) -> None:
-    for quoted in _words(value):
-        for word in quoted.split() if quoted.startswith("-") and " -" in quoted else [quoted]:
-            options.host += [word] if word.startswith("-Wl,") else _items(word)
-
-
 def _define(options: Options, value: str) -> None:
     # `-DA=1,B=2` defines two macros, but the commas of `-DF(a,b)=...` or `-DL={1,2}` split nothing.
     items = _items(value)
@@ -169,8 +163,8 @@ _OPTIONS = [
     Option("-noeh --no-exceptions", "", _add("host", "-fno-exceptions"), "disable exceptions"),
     Option("-ccbin --compiler-bindir", "PATH", _store("host_compiler"),
            "the compiler for C, C++ and linking (default g++)"),
-    Option("-Xcompiler --compiler-options", "OPTIONS", _host_options, "options for host code",
-           ".*"),
+    Option("-Xcompiler --compiler-options", "OPTIONS", _forward("host"),
+           "options for host code", ".*"),
     Option("-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler "
            "-forward-unknown-opts --forward-unknown-opts", "", _set(forward_unknown=True),
            "treat unknown options so too"),

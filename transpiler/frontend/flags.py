@@ -10,6 +10,7 @@ from cocl.transpiler.frontend.clang import find_clang
 
 CUDA_VERSION = (12, 4, 0)
 ARCHITECTURE = 80  # the compute capability that every source is compiled for
+_OPENMP_VERSION, _OPENMP_DATE = 50, 201811
 
 
 def _cc1(*words: str) -> list[str]:
@@ -46,6 +47,9 @@ _DIALECT = [
         "non-pod-varargs",
         "vla-cxx-extension",
         "writable-strings",
+        "cuda-compat",
+        "ignored-pragmas",
+        "invalid-source-encoding",
     )
 ]
 
@@ -57,7 +61,9 @@ _SHARED_OPTION = re.compile(
 )
 _PREPROCESSOR_OPTIONS = ("-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include")
 # These concern the host compiler's own warnings and object format, not clang's.
-_NOT_FOR_CLANG = re.compile(r"-Werror|-pedantic-errors|-flto|-f(no-)?fat-lto|-fuse-linker-plugin")
+_NOT_FOR_CLANG = re.compile(
+    r"-Werror|-pedantic-errors|-f(no-)?(lto|fat-lto|use-linker-plugin|diagnostics-|message-length)"
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,7 @@ class Flags:
 
     def _host_options(self) -> list[str]:
         chosen = [option for option in self.host if not _NOT_FOR_CLANG.match(option)]
-        return ["-ffp-contract=off", "-fPIE", *chosen]
+        return ["-ffp-contract=off", "-fPIE", f"-fopenmp-version={_OPENMP_VERSION}", *chosen]
 
     def _shared_host_options(self) -> Iterator[str]:
         options = iter(self._host_options())
@@ -107,6 +113,8 @@ class Flags:
                 yield from (option, next(options, ""))
             elif option.startswith(_PREPROCESSOR_OPTIONS) or _SHARED_OPTION.match(option):
                 yield option
+            elif option == "-fopenmp":
+                yield f"-D_OPENMP={_OPENMP_DATE}"
 
     def _common(self, host_options: list[str]) -> list[str]:
         headers = include_dir()
@@ -116,10 +124,10 @@ class Flags:
             *(["-fgpu-rdc"] if self.relocatable else []),
             f"-std={self.standard}",
             *(f"-D{macro}" for macro in self._macros()),
-            *("-isystem", str(headers / "wrappers")),
+            *("-isystem", str(headers / "wrappers"), "-isystem", str(headers)),
+            *("-isystem", str(headers / "cocl" / "host")),
             *("-include", str(headers / "cocl" / "prefix.h")),
             *isolation.arguments([*self.preprocessor, *host_options]),
-            *("-isystem", str(headers)),
             # clang's own wrappers of the standard library assume NVIDIA's headers.
             *("-nobuiltininc", *_cc1("-internal-isystem", str(find_clang().resources / "include"))),
             *_DIALECT,
@@ -140,4 +148,5 @@ class Flags:
 def compiler_macros() -> list[str]:
     """The macros that every source sees, whether it is CUDA, C or C++."""
     parts = zip(("MAJOR", "MINOR", "BUILD"), CUDA_VERSION, strict=True)
-    return ["__COCL__", *(f"__CUDACC_VER_{part}__={number}" for part, number in parts)]
+    # Programs test __NVCC__ to learn that CUDA is at hand, and CMake to learn the command line.
+    return ["__COCL__", "__NVCC__", *(f"__CUDACC_VER_{part}__={number}" for part, number in parts)]

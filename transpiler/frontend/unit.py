@@ -9,10 +9,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cocl.runtime import module_format
-from cocl.transpiler.frontend import dependencies, isolation, kernel_names, registration
+from cocl.transpiler.frontend import dependencies, isolation, kernel_names, openmp, registration
 from cocl.transpiler.frontend.clang import find_clang
+from cocl.transpiler.frontend.dialect import Repairs
 from cocl.transpiler.frontend.flags import Flags
-from cocl.transpiler.frontend.tools import Command, Runner
+from cocl.transpiler.frontend.tools import Command, Runner, ToolError
 
 _QUIET = Runner()
 
@@ -84,7 +85,9 @@ class TranslationUnit:
 
     def _host_object(self, ir: str, output: Path) -> None:
         file = self._write("registered.ll", os.fsencode(ir))
-        self._runner.run([*self._clang, *self._flags.backend_arguments(), "-c", file, "-o", output])
+        bridge = openmp.backend_arguments(self.source, ir, self._scratch, self._runner)
+        arguments = [*self._flags.backend_arguments(), *bridge]
+        self._runner.run([*self._clang, *arguments, "-c", file, "-o", output])
 
     def _pass(self, name: str, arguments: Command) -> bytes:
         output, rule = self._scratch / name, self._scratch / f"{name}.d"
@@ -96,11 +99,19 @@ class TranslationUnit:
             *(word for each in listing for word in ("-Xclang", each)),
             *(self.source, "-o", output),
         ]
-        self._note(self._runner.run(command))
+        self._note(self._run_mending(command, Repairs(self._scratch / f"{name}.mended")))
         headers = dependencies.read(rule)
         isolation.check(self.source, headers)
         self.headers.update(dict.fromkeys(headers))
         return output.read_bytes()
+
+    def _run_mending(self, command: Command, repairs: Repairs) -> str:
+        while True:
+            try:
+                return self._runner.run([*command, *repairs.arguments()])
+            except ToolError as error:
+                if not repairs.mend(error.message):
+                    raise
 
     def _identity(self) -> str:
         """What sets this unit's static kernels and variables apart from those of other units."""

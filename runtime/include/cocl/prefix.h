@@ -32,3 +32,11 @@
 #include <time.h>
 
 #include <new>
+
+// Storage for a __shared__ variable whose constructor must not run. The compiler puts it in place.
+template <class T>
+union __cocl_uninitialized {
+    T value;
+    __device__ __cocl_uninitialized() {}
+    __device__ ~__cocl_uninitialized() {}
+};

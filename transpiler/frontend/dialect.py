@@ -1,0 +1,169 @@
+"""Mends, in a copy of the source, constructs that nvcc accepts and no option makes clang accept.
+
+Only an error from clang sets a repair off, so a source that clang accepts is never touched. Repairs
+keep every line in its place.
+"""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+_DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (error|note): (.*)", re.M)
+
+
+@dataclass(frozen=True)
+class Place:
+    """What a diagnostic points at. One character of `text` is one byte of the file."""
+
+    file: str
+    text: str
+    offset: int
+    message: str
+
+    @property
+    def statement_start(self) -> int:
+        return max(self.text.rfind(mark, 0, self.offset) for mark in ";{}") + 1
+
+
+@dataclass(frozen=True, order=True)
+class Edit:
+    """Replaces part of a file."""
+
+    file: str
+    start: int
+    end: int
+    replacement: str
+
+
+class Repairs:
+    """The mended copies of a translation unit's files, kept in `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._texts: dict[str, str] = {}
+
+    def mend(self, diagnostics: str) -> bool:
+        """Repair what clang's `diagnostics` complain of. Returns whether anything changed."""
+        edits = {
+            edit
+            for error, notes in self._errors(diagnostics)
+            for repair in (_split_launch, _stray_unroll, _unequal_qualifiers, _shared_object)
+            for edit in repair(error, notes)
+        }
+        applied: list[Edit] = []
+        for edit in sorted(edits):
+            if not applied or (applied[-1].file, applied[-1].end) <= (edit.file, edit.start):
+                applied.append(edit)
+        for edit in reversed(applied):
+            text = self._text(edit.file)
+            self._texts[edit.file] = text[: edit.start] + edit.replacement + text[edit.end :]
+        return bool(applied)
+
+    def arguments(self) -> Iterator[str]:
+        """What makes clang read the copies, under the names of the originals."""
+        self._folder.mkdir(exist_ok=True)
+        for index, (file, text) in enumerate(self._texts.items()):
+            copy = self._folder / str(index)
+            copy.write_bytes(text.encode("latin-1"))
+            yield from ("-Xclang", "-remap-file", "-Xclang", f"{file};{copy}")
+
+    def _text(self, file: str) -> str:
+        return self._texts.get(file) or Path(file).read_bytes().decode("latin-1")
+
+    def _errors(self, diagnostics: str) -> list[tuple[Place, list[Place]]]:
+        errors: list[tuple[Place, list[Place]]] = []
+        for file, line, column, kind, message in _DIAGNOSTIC.findall(diagnostics):
+            if not os.access(file, os.R_OK):  # such as <command line>
+                continue
+            text = self._text(file)
+            before = re.findall(r"[^\r\n]*(?:\r\n|\r|\n)", text)[: int(line) - 1]
+            place = Place(file, text, sum(map(len, before)) + int(column) - 1, message)
+            if kind == "error":
+                errors.append((place, []))
+            elif errors:
+                errors[-1][1].append(place)
+        return errors
+
+
+_LAUNCH = re.compile(r"<<(\s*)<([^;]*?)>>(\s*)>(?=\s*\()")
+
+
+def _split_launch(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """`kernel << <grid, block >> > ()`, as some editors format it."""
+    for launch in _LAUNCH.finditer(error.text):
+        if (launch[1] or launch[3]) and launch.start() <= error.offset <= launch.end():
+            yield Edit(error.file, *launch.span(), f"{launch[1]}<<<{launch[2]}{launch[3]}>>>")
+
+
+_UNROLL = re.compile(r"(#[ \t]*pragma[ \t]+unroll\b[^\r\n/]*)(?:\s|//.*|/\*(?s:.*?)\*/)*")
+_AFTER_UNROLL = re.compile(r"loop to follow '#pragma|^expected statement|^expected unqualified-id")
+
+
+def _stray_unroll(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """`#pragma unroll` with no loop after it, or with a count that nvcc merely ignores."""
+    for pragma in _UNROLL.finditer(error.text):
+        within = pragma.start() <= error.offset < pragma.end(1)
+        if within or (pragma.end() == error.offset and _AFTER_UNROLL.search(error.message)):
+            yield Edit(error.file, *pragma.span(1), "")
+
+
+_BOTH = "__host__ __device__"
+_SIDES = f"({_BOTH}|__host__|__device__)"
+_CLASH = re.compile(f"{_SIDES} function '(.+)' cannot overload {_SIDES} function '.+'")
+_UNMATCHED = re.compile(r"out-of-line definition of '(.+)' does not match any declaration")
+_SCOPE = re.compile(r"(\w+\s*(<([^<>]|<[^<>]*>)*>\s*)?::\s*)*$")
+
+
+def _unequal_qualifiers(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """nvcc gives a function the qualifiers of all its declarations; clang sees overloads."""
+    if (clash := _CLASH.fullmatch(error.message)) and notes:
+        for place, present in ((error, clash[1]), (notes[0], clash[3])):
+            if present != _BOTH:
+                yield from _qualify(place, clash[2], _BOTH)
+    elif unmatched := _UNMATCHED.match(error.message):
+        declared = rf"__device__[^;{{}}]*{re.escape(unmatched[1])}\s*\("
+        if any(re.search(declared, note.text) for note in notes):
+            yield from _qualify(error, unmatched[1], "__device__")
+
+
+def _qualify(place: Place, function: str, qualifiers: str) -> Iterator[Edit]:
+    head = place.text[place.statement_start : place.offset]
+    name = re.match(r"~?\w*", function)
+    scope = _SCOPE.search(head)
+    written_out = name and place.text.startswith(name[0], place.offset)  # not by a macro
+    if written_out and scope and qualifiers not in head:
+        start = place.offset - len(scope[0])
+        yield Edit(place.file, start, start, f"{qualifiers} ")
+
+
+_DECLARATOR = r"(\w+)((?:\s*\[[^]]*\])*)"
+_DECLARATORS = re.compile(rf"{_DECLARATOR}(\s*,\s*{_DECLARATOR})*\s*;")
+_SHARED = re.compile(r"(?:static\s+)?__shared__(?:\s+static\b)?")
+
+
+def _shared_object(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """A `__shared__` variable whose type has a constructor, which nvcc does not run.
+
+    The declaration becomes a typedef, and the name refers to uninitialised storage of that type.
+    """
+    if not error.message.startswith("initialization is not supported for __shared__"):
+        return
+    keywords = [*_SHARED.finditer(error.text, error.statement_start, error.offset)]
+    declarators = _DECLARATORS.match(error.text, error.offset)
+    if not keywords or not declarators:
+        return
+    kind = error.text[keywords[-1].end() : error.offset]
+    if "," in re.sub(r"(?s)<.*>", "", kind):  # not the statement's first variable
+        return
+    variables = "".join(
+        f" __shared__ __align__(__alignof__(__cocl_{name}_type))"
+        f" __cocl_uninitialized<__cocl_{name}_type> __cocl_{name};"
+        f" static constexpr auto &{name} = __cocl_{name}.value;"
+        for name, _ in re.findall(_DECLARATOR, declarators[0])
+    )
+    types = re.sub(_DECLARATOR, r"__cocl_\1_type\2", declarators[0])
+    yield Edit(
+        error.file, keywords[-1].start(), declarators.end(), f"typedef{kind}{types}{variables}"
+    )
