@@ -1,0 +1,66 @@
+// cooperative_groups: reduce and scans on tiles, also of several warps, and memcpy_async.
+#include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+
+#include "../probe.h"
+
+namespace cg = cooperative_groups;
+
+constexpr int threads = 128;
+
+struct Best {
+  int score, thread;
+};
+
+template <int N>
+__global__ void reduce_and_scan(check::Probe probe) {
+  const auto tile = cg::tiled_partition<N>(cg::this_thread_block());
+  const int t = thread_rank(), rank = t % N, first = t - rank;
+  EXPECT(cg::reduce(tile, t, cg::plus<int>()), sum_below(N) + N * first);
+  EXPECT(cg::reduce(tile, t - 3.5f, cg::less<float>()), first - 3.5f);
+  EXPECT(cg::reduce(tile, (long long)t << 33, cg::greater<long long>()) >> 33, first + N - 1);
+  EXPECT(cg::reduce(tile, t, cg::bit_and<int>()), first);
+  EXPECT(cg::reduce(tile, t, cg::bit_or<int>()), first + N - 1);
+  EXPECT(cg::reduce(tile, rank == 2 ? 9u : 1u, cg::bit_xor<unsigned>()), 8u);
+  const Best best = cg::reduce(tile, Best{-abs(rank - 5), t},
+                               [](Best a, Best b) { return a.score > b.score ? a : b; });
+  EXPECT(best.thread, first + 5);
+
+  EXPECT(cg::inclusive_scan(tile, rank), sum_below(rank + 1));
+  EXPECT(cg::exclusive_scan(tile, rank * 0.5), sum_below(rank) * 0.5);
+  EXPECT(cg::inclusive_scan(tile, rank % 4, cg::greater<int>()), min(rank, 3));
+  EXPECT(tile.shfl(t, N - 1), first + N - 1);
+}
+
+__global__ void copy_in_stages(check::Probe probe, const int* in, int stage_size) {
+  __shared__ __align__(16) int stages[2][200];
+  __shared__ char bytes[threads / 32][7];
+  const cg::thread_block block = cg::this_thread_block();
+  const int t = threadIdx.x, mirrored = stage_size - 1 - t;
+
+  cg::memcpy_async(block, stages[0], in, stage_size * sizeof(int));
+  for (int stage = 0; stage < 3; ++stage) {
+    cg::memcpy_async(block, stages[(stage + 1) % 2], in + (stage + 1) * stage_size,
+                     stage_size * sizeof(int));
+    cg::wait_prior<1>(block);
+    EXPECT(stages[stage % 2][mirrored], stage * stage_size + mirrored);
+    block.sync();
+  }
+  cg::wait(block);
+
+  const auto warp = cg::tiled_partition<32>(block);
+  cg::memcpy_async(warp, bytes[warp_id()], reinterpret_cast<const char*>(in + warp_id()) + 1, 7);
+  cg::wait(warp);
+  EXPECT(bytes[warp_id()][t % 7], t % 7 == 3 ? warp_id() + 1 : 0);
+}
+
+int main() {
+  check::all_threads(reduce_and_scan<8>, {1, threads});
+  check::all_threads(reduce_and_scan<32>, {1, threads});
+  check::all_threads(reduce_and_scan<64>, {1, threads});
+  check::DeviceArray<int> in(check::tabulate(800, [](int i) { return i; }));
+  check::all_threads(copy_in_stages, {2, threads}, in, 197);
+  return check::result();
+}
