@@ -136,7 +136,7 @@ class Build:
                 unit.compile(result, lambda code: _translate([code], Goal.MODULE, fast_math))
         finally:
             self._warn("".join(unit.warnings))
-        return list(unit.headers)
+        return sorted(unit.headers)
 
     def _object_name(self, source: Path) -> Path:
         if self._options.goal is Goal.DEPENDENCIES or not self._options.output:

@@ -52,9 +52,9 @@ def link_command(options: Options, files: Sequence[Path], output: Path) -> list[
     """The command that links `files` into a program or a shared library."""
     command = [
         compiler(options),
-        *_without_nvidia([*options.host, *options.linker]),
         # As under nvcc, the order of objects and libraries does not matter.
         "-Wl,--start-group",
+        *_without_nvidia([*options.host, *options.linker]),
         *(str(file) for file in files if not is_nvidia_library(file.name)),
         *(f"-L{folder}" for folder in options.library_paths),
         *(f"-l{name}" for name in options.libraries if not is_nvidia_library(name)),

@@ -111,7 +111,7 @@ class Options:
         return Flags(
             preprocessor=tuple(self.macros()),
             host=tuple(self.host),
-            standard=self.standard or Flags.standard,
+            standard=self.standard.replace("03", "11") or Flags.standard,  # as our headers need
             fast_math=self.fast_math,
             contract=self.contract,
             variable_names=self.device_debug or "-g" in self.host or self.goal is Goal.OPENCL,

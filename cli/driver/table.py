@@ -99,6 +99,7 @@ def _assembler_options(options: Options, value: str) -> None:
 
 _IGNORE = _set()
 _ARCHITECTURE = r"(sm|compute|lto)_\d+[af]?|native|all|all-major"
+_WARNING_KINDS = r"(all-warnings|reorder|(cross|default|deprecated|ext|missing)-)[a-z,-]*"
 
 # fmt: off
 _OPTIONS = [
@@ -193,11 +194,15 @@ _OPTIONS = [
     Option("-gencode --generate-code", "SPEC", _IGNORE, pattern=".*arch=.*"),
     _choice("-m --machine", "64", _IGNORE),
     Option("-Xptxas --ptxas-options", "OPTIONS", _assembler_options),
-    *(Option(names, "VALUE", _IGNORE) for names in (
+    Option("-Werror --Werror", "KINDS", _IGNORE, pattern=_WARNING_KINDS),
+    *(Option(names, "OPTIONS", _IGNORE) for names in (
         "-Xnvlink --nvlink-options", "-Xfatbin --fatbin-options", "-Xcudafe --cudafe-options",
-        "-Xarchive --archive-options", "-maxrregcount --maxrregcount", "-t --threads",
+        "-Xarchive --archive-options",
+    )),
+    *(Option(names, "VALUE", _IGNORE, pattern="[^-].*") for names in (
+        "-maxrregcount --maxrregcount", "-t --threads",
         "-split-compile --split-compile", "-dopt --dopt", "-Ofc --Ofast-compile",
-        "-Werror --Werror", "-diag-suppress --diag-suppress", "-diag-warn --diag-warn",
+        "-diag-suppress --diag-suppress", "-diag-warn --diag-warn",
         "-diag-error --diag-error", "-keep-dir --keep-dir", "-cudadevrt --cudadevrt",
         "-compress-mode --compress-mode", "-opt-info --optimization-info",
         "-ftemplate-backtrace-limit --ftemplate-backtrace-limit", "-frandom-seed --frandom-seed",
@@ -266,15 +271,15 @@ def _recognise(word: str, rest: deque[str]) -> tuple[Option | None, str]:
     option = _BY_NAME.get(name)
     if option is None or not option.value:
         return None if equals else option, ""
-    if not equals:
-        if not rest:
-            raise CompileError(f"'{name}' needs a value: {option.value}")
-        value = rest.popleft()
-    if re.fullmatch(option.pattern, value):
-        return option, value
-    if name == "-Werror" or (name == "-std" and value):
-        return None, ""  # gcc's options of the same name
-    raise CompileError(f"'{name}' does not take the value '{value}'; it takes {option.value}")
+    if not equals and rest:
+        value = rest[0]
+    if not re.fullmatch(option.pattern, value):
+        if name == "-Werror" or (name == "-std" and equals):
+            return None, ""  # gcc's options of the same names
+        raise CompileError(f"'{name}' takes {option.value}, not '{value}'")
+    if not equals and rest:
+        rest.popleft()
+    return option, value
 
 
 def usage() -> str:

@@ -13,7 +13,8 @@ ARCHITECTURE = 80  # the compute capability that every source is compiled for
 _OPENMP_VERSION, _OPENMP_DATE = 50, 201811
 
 
-def _cc1(*words: str) -> list[str]:
+def frontend_options(*words: str) -> list[str]:
+    """`words`, addressed to clang's front end and not to its driver."""
     return [each for word in words for each in ("-Xclang", word)]
 
 
@@ -21,12 +22,14 @@ _CUDA = [
     *("-x", "cuda", "-nocudainc", "-nocudalib", "--cuda-path=/nonexistent"),
     f"--cuda-gpu-arch=sm_{ARCHITECTURE}",
     "--no-offload-new-driver",
-    *_cc1("-target-sdk-version=12.0"),  # launches go through cudaLaunchKernel
+    *frontend_options("-target-sdk-version=12.0"),  # launches go through cudaLaunchKernel
 ]
 
 # clang draws conclusions from undefined behaviour that programs get away with under nvcc and g++.
 _LENIENCE = [
-    *_cc1("-no-enable-noundef-analysis"),  # `int v; if (lane == 0) v = f(); __shfl_sync(~0, v, 0)`
+    *frontend_options(
+        "-no-enable-noundef-analysis"
+    ),  # `int v; if (lane == 0) v = f(); __shfl_sync(~0, v, 0)`
     "-fno-strict-aliasing",
     "-fno-strict-return",
 ]
@@ -48,6 +51,7 @@ _DIALECT = [
         "vla-cxx-extension",
         "writable-strings",
         "cuda-compat",
+        "deprecated-builtins",
         "ignored-pragmas",
         "invalid-source-encoding",
     )
@@ -86,7 +90,7 @@ class Flags:
             *("--cuda-device-only", "--cuda-feature=+ptx80", "-U_FORTIFY_SOURCE"),
             *("-O2", "-fno-discard-value-names", "-fno-math-errno"),
             "-fno-strict-float-cast-overflow",  # conversions saturate, also when they are folded
-            *_cc1("-disable-llvm-passes", f"-debug-info-kind={debug}"),
+            *frontend_options("-disable-llvm-passes", f"-debug-info-kind={debug}"),
             f"-ffp-contract={'fast' if self.contract else 'off'}",
         ]
 
@@ -95,7 +99,7 @@ class Flags:
         return [
             *self._common(self._host_options()),
             "--cuda-host-only",
-            *_cc1("-disable-llvm-passes"),
+            *frontend_options("-disable-llvm-passes"),
         ]
 
     def backend_arguments(self) -> list[str]:
@@ -129,7 +133,10 @@ class Flags:
             *("-include", str(headers / "cocl" / "prefix.h")),
             *isolation.arguments([*self.preprocessor, *host_options]),
             # clang's own wrappers of the standard library assume NVIDIA's headers.
-            *("-nobuiltininc", *_cc1("-internal-isystem", str(find_clang().resources / "include"))),
+            *(
+                "-nobuiltininc",
+                *frontend_options("-internal-isystem", str(find_clang().resources / "include")),
+            ),
             *_DIALECT,
         ]
 

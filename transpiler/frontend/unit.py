@@ -12,7 +12,7 @@ from cocl.runtime import module_format
 from cocl.transpiler.frontend import dependencies, isolation, kernel_names, openmp, registration
 from cocl.transpiler.frontend.clang import find_clang
 from cocl.transpiler.frontend.dialect import Repairs
-from cocl.transpiler.frontend.flags import Flags
+from cocl.transpiler.frontend.flags import Flags, frontend_options
 from cocl.transpiler.frontend.tools import Command, Runner, ToolError
 
 _QUIET = Runner()
@@ -23,7 +23,7 @@ class TranslationUnit:
 
     def __init__(self, source: Path, flags: Flags, scratch: Path, runner: Runner = _QUIET) -> None:
         self.source = source
-        self.headers: dict[Path, None] = {}  # every file that a pass has read, in order
+        self.headers: set[Path] = set()  # every file that a pass has read
         self.warnings: list[str] = []
         self._flags = flags
         self._scratch = scratch
@@ -79,7 +79,7 @@ class TranslationUnit:
 
     def _host_ir(self) -> str:
         placeholder = self._write("placeholder", bytes(8))
-        embed = ["-Xclang", "-fcuda-include-gpubinary", "-Xclang", str(placeholder)]
+        embed = frontend_options("-fcuda-include-gpubinary", str(placeholder))
         arguments = [*self._flags.host_arguments(), *embed, "-S", "-emit-llvm"]
         return os.fsdecode(self._pass("host.ll", arguments))
 
@@ -91,18 +91,14 @@ class TranslationUnit:
 
     def _pass(self, name: str, arguments: Command) -> bytes:
         output, rule = self._scratch / name, self._scratch / f"{name}.d"
-        listing = ["-dependency-file", str(rule), "-MT", "unit", "-sys-header-deps"]
-        command = [
-            *self._clang,
-            *arguments,
-            f"-cuid={self._identity()}",
-            *(word for each in listing for word in ("-Xclang", each)),
-            *(self.source, "-o", output),
-        ]
+        identity = f"-cuid={self._identity()}"  # clang 19's driver withholds it from the host pass
+        listing = ("-dependency-file", str(rule), "-MT", "unit", "-sys-header-deps")
+        frontend = frontend_options(identity, *listing)
+        command = [*self._clang, *arguments, identity, *frontend, self.source, "-o", output]
         self._note(self._run_mending(command, Repairs(self._scratch / f"{name}.mended")))
         headers = dependencies.read(rule)
         isolation.check(self.source, headers)
-        self.headers.update(dict.fromkeys(headers))
+        self.headers.update(headers)
         return output.read_bytes()
 
     def _run_mending(self, command: Command, repairs: Repairs) -> str:

@@ -1,0 +1,69 @@
+import shutil
+import sys
+
+import pytest
+
+KERNEL = """
+    #include <cstdio>
+    __device__ int answer();
+    __global__ void show() { printf("%d\\n", answer()); }
+    void launch() { show<<<1, 1>>>(); }
+"""
+ANSWER = "__device__ int answer() { return 42; }"
+MAIN = """
+    #include <cuda_runtime.h>
+    void launch();
+    int main() { launch(); return cudaDeviceSynchronize(); }
+"""
+MAKEFILE = """
+CUDA_PATH ?= /usr/local/cuda
+app: main.cpp kernel.o answer.o
+\tnvcc -arch=sm_60 -dlink kernel.o answer.o -o link.o
+\t$(CXX) -I$(CUDA_PATH)/include $^ link.o -L$(CUDA_PATH)/lib64 -lcudart -o $@
+%.o: %.cu
+\t$(CUDA_PATH)/bin/nvcc -ccbin $(CXX) -m64 --threads 0 -gencode arch=compute_50,code=sm_50 -dc $<
+"""
+CMAKE_PROJECT = """
+    cmake_minimum_required(VERSION 3.20)
+    project(example LANGUAGES CXX CUDA)
+    find_package(CUDAToolkit 12 REQUIRED)
+    set(CMAKE_CUDA_SEPARABLE_COMPILATION ON)
+    add_library(answer STATIC answer.cu)
+    add_executable(app main.cpp kernel.cu)
+    target_compile_features(app PRIVATE cuda_std_17)
+    target_link_libraries(app answer CUDA::cudart CUDA::cuda_driver)
+"""
+
+
+@pytest.fixture
+def project(shop):
+    for name, text in {"kernel.cu": KERNEL, "answer.cu": ANSWER, "main.cpp": MAIN}.items():
+        shop.write(name, text)
+    return shop
+
+
+def in_environment(shop, script, *programs):
+    """Runs `script` in a shell that has evaluated `cocl env`."""
+    if missing := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"{missing[0]} is not installed")
+    setup = 'eval "$("$0" -m cocl.cli.main env)"'
+    return shop.call("sh", "-ec", f"{setup}\n{script}", sys.executable)
+
+
+def test_makefile(project, first_device):
+    project.write("Makefile", MAKEFILE)
+    script = f"make >&2; COCL_DEVICE='{first_device}' ./app"
+    assert in_environment(project, script).stdout == "42\n"
+
+
+@pytest.mark.parametrize(("generator", "tool"), [("Unix Makefiles", "make"), ("Ninja", "ninja")])
+def test_cmake(project, run_program, generator, tool):
+    project.write("CMakeLists.txt", CMAKE_PROJECT)
+    in_environment(project, f"cmake -B build -G '{generator}'; cmake --build build", "cmake", tool)
+    assert run_program(project.folder / "build" / "app").stdout == "42\n"
+
+
+def test_pkg_config(shop, run_program):
+    shop.write("a.c", "#include <cuda_runtime.h>\nint main(void) { return cudaFree(0); }")
+    in_environment(shop, 'eval "cc a.c $(pkg-config --cflags --libs cudart)"', "pkg-config")
+    run_program(shop.folder / "a.out")
