@@ -1,7 +1,6 @@
 """The options of `cocl conformance`, and the loop over its cases."""
 
 import argparse
-import os
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -47,7 +46,7 @@ def run(options: argparse.Namespace) -> int:
             return 0
         if options.junit:
             options.junit.parent.mkdir(parents=True, exist_ok=True)
-            options.junit.touch()  # A bad path should not come to light after a long run.
+            options.junit.write_text("")  # A bad path should not come to light after the run.
         with TemporaryDirectory(prefix="cocl-conformance-") as scratch:
             results = _check(chosen, options.build or options.run or Path(scratch), options)
         print(f"\n{report.table(results, 'built' if options.build else 'passed')}")
@@ -64,7 +63,7 @@ def _check(
 ) -> list[report.Result]:
     """Build the cases into the folder, or run them from it, or both."""
     compiler = [] if options.run else execution.compiler_command(options.compiler)
-    settings = {} if options.build else _run_settings(options)
+    settings = execution.runtime_settings(options.device, moved=bool(options.run))
     if options.build:
         folder.mkdir(parents=True, exist_ok=True)
         cases.write_manifest(chosen, folder)
@@ -81,17 +80,6 @@ def _check(
         return report.Result(case, time.monotonic() - start, failure)
 
     return _map_with_progress(check_one, chosen, options.jobs)
-
-
-def _run_settings(options: argparse.Namespace) -> dict[str, str]:
-    """Return the environment variables that point the programs to this runtime and the device."""
-    settings = {} if options.device is None else {"COCL_DEVICE": options.device}
-    if options.run:  # The programs know only where libcocl was on the machine that built them.
-        from cocl.runtime.installation import library_dir
-
-        folders = [str(library_dir()), os.environ.get("LD_LIBRARY_PATH")]
-        settings["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
-    return settings
 
 
 def _map_with_progress(

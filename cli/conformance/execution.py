@@ -13,6 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from cocl.cli.conformance.cases import Case, SuiteError
+from cocl.runtime.installation import library_dir
 
 BUILD_SECONDS = 600.0
 RUN_SECONDS = 300.0
@@ -37,6 +38,18 @@ def compiler_command(compiler: str = "cocl-compile") -> list[str]:
     if Path(name).name == "nvcc" and not chooses_gpu:
         flags.append("-arch=native")  # Its default is too old for some warp functions.
     return [str(Path(found).absolute()), *flags]
+
+
+def runtime_settings(device: str | None, *, moved: bool) -> dict[str, str]:
+    """Return the environment variables that point a program to the device and to this runtime.
+
+    A program that has `moved` here knows only where libcocl was on the machine that built it.
+    """
+    settings = {} if device is None else {"COCL_DEVICE": device}
+    if moved:
+        folders = [str(library_dir()), os.environ.get("LD_LIBRARY_PATH")]
+        settings["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
+    return settings
 
 
 def build(case: Case, suite: Path, folder: Path, compiler: Sequence[str]) -> None:

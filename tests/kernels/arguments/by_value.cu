@@ -1,4 +1,4 @@
-// Kernel arguments: scalars of each size, and empty, packed, over-aligned, nested and large structs.
+// Arguments: scalars of each size, and empty, packed, over-aligned, nested and large structs.
 #include "../probe.h"
 
 enum class Colour : short { red = -2, green = 300 };

@@ -23,7 +23,8 @@ __device__ void atomic_max(float* cell, float value) {
 
 __device__ void atomic_increment(unsigned short* cell) {
   unsigned short assumed = 0, seen;
-  while ((seen = atomicCAS(cell, assumed, (unsigned short)(assumed + 1))) != assumed) assumed = seen;
+  while ((seen = atomicCAS(cell, assumed, (unsigned short)(assumed + 1))) != assumed)
+    assumed = seen;
 }
 
 __global__ void contend(Totals* totals, int* tickets) {

@@ -82,7 +82,8 @@ __global__ void published(check::Probe probe, int* buffer, int** mailbox) {
 int main() {
   check::DeviceArray<int> buffer(4 * threads);
   check::DeviceArray<int*> mailbox(threads);
-  for (int rotation : {0, 1}) check::all_threads(chosen_at_run_time, {1, threads}, buffer, rotation);
+  for (int rotation : {0, 1})
+    check::all_threads(chosen_at_run_time, {1, threads}, buffer, rotation);
   check::all_threads(published, {1, threads}, buffer, mailbox);
   return check::result();
 }

@@ -11,7 +11,8 @@ template <class T>
 __device__ void one_type(check::Probe probe) {
   EXPECT(__shfl_sync(all_lanes, value_of<T>(lane_id()), 31 - lane_id()),
          value_of<T>(31 - lane_id()));
-  EXPECT(__shfl_down_sync(all_lanes, value_of<T>(lane_id()), 1), value_of<T>(min(lane_id() + 1, 31)));
+  EXPECT(__shfl_down_sync(all_lanes, value_of<T>(lane_id()), 1),
+         value_of<T>(min(lane_id() + 1, 31)));
 }
 
 __global__ void widths_and_types(check::Probe probe) {

@@ -14,7 +14,8 @@ __device__ int value_of(int lane) { return (lane * 37 + warp_id() * 5) % 23 - 11
 
 __device__ void vote(check::Probe probe, unsigned mask) {
   const int lane = lane_id(), last = 31 - __clz(mask), mine = value_of(lane);
-  EXPECT(__ballot_sync(mask, mine & 4), lanes_where(mask, [](int l) { return !!(value_of(l) & 4); }));
+  EXPECT(__ballot_sync(mask, mine & 4),
+         lanes_where(mask, [](int other) { return (value_of(other) & 4) != 0; }));
   EXPECT(__any_sync(mask, lane == last) != 0, true);
   EXPECT(__any_sync(mask, lane > last), 0);
   EXPECT(__all_sync(mask, lane + 2) != 0, true);

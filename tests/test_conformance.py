@@ -1,0 +1,78 @@
+"""The programs of tests/kernels, on each device, in each forced mode, and under Oclgrind."""
+
+import functools
+import shutil
+
+import pytest
+
+from cocl.cli.conformance import cases, execution
+
+CASES = cases.discover(cases.suite_dir())
+
+SYNCHRONISING = ["barriers/", "groups/", "warps/", "diagnostics/assert", "diagnostics/trap"]
+POINTER_HEAVY = [
+    "arguments/",
+    "diagnostics/printf",
+    "memory/variables",
+    "pointers/",
+    "barriers/fence_hand_offs",
+]
+NOT_SIMULATED = {
+    "barriers/fence_hand_offs": "Oclgrind takes any hand-off between work-groups for a race",
+    "groups/grid_sync": "Oclgrind takes any hand-off between work-groups for a race",
+    "launch/": "too many threads",
+    "math/": "too much arithmetic",
+    "runtime/": "about the host",
+}
+
+
+def each(chosen):
+    """Parametrise by case. All tests of a case go to one worker, which builds it once."""
+    values = [
+        pytest.param(case, id=case.name, marks=pytest.mark.xdist_group(case.name))
+        for case in chosen
+    ]
+    return pytest.mark.parametrize("case", values)
+
+
+@pytest.fixture(scope="session")
+def check(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("conformance")
+
+    @functools.cache
+    def build(case):
+        execution.build(case, cases.suite_dir(), folder, execution.compiler_command())
+
+    def check(case, launcher=(), **settings):
+        try:
+            build(case)
+            execution.run(case, folder, settings, launcher=launcher)
+        except execution.CaseError as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+    return check
+
+
+@each(CASES)
+def test_case(check, case, device):
+    check(case, COCL_DEVICE=device)
+
+
+@each(cases.select(CASES, SYNCHRONISING))
+@pytest.mark.parametrize("form", ["uniform", "resumable"])
+def test_forced_form(check, case, device, form):
+    check(case, COCL_DEVICE=device, COCL_FORM=form)
+
+
+@each(cases.select(CASES, POINTER_HEAVY))
+def test_heap_mode(check, case, device):
+    check(case, COCL_DEVICE=device, COCL_MEMORY="heap")
+
+
+@each([case for case in CASES if not case.name.startswith(tuple(NOT_SIMULATED))])
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed")
+def test_oclgrind_reports_nothing(check, case, tmp_path):
+    log = tmp_path / "oclgrind.log"
+    launcher = ["oclgrind", "--data-races", "--max-errors", "5", "--log", str(log)]
+    check(case, launcher, COCL_DEVICE="Oclgrind")
+    assert log.read_text() == ""
