@@ -101,7 +101,7 @@ __device__ Vector trace(Vector origin, Vector direction, Random& random) {
 
     // Paint has a clear coat, which reflects most at a glancing angle.
     const float facing = -dot(direction, normal), glance = (1 - facing) * (1 - facing);
-    const bool off_coat = random() < 0.04f + 0.96f * glance * glance * (1 - facing);
+    const bool off_coat = sphere && random() < 0.04f + 0.96f * glance * glance * (1 - facing);
     if (!off_coat) filter = filter * (sphere ? sphere->colour : floor_colour(origin));
     if (off_coat || (sphere && sphere->metal)) {
       direction = unit(direction + normal * (2 * facing));

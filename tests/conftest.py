@@ -19,10 +19,10 @@ from cocl.cli.conformance import cases, execution
 
 # Runs in a process of its own, which keeps the drivers and their signal handlers out of pytest's.
 LIST_CPU_PLATFORMS = """
-import pyopencl
-for platform in pyopencl.get_platforms():
-    if any(device.type & pyopencl.device_type.CPU for device in platform.get_devices()):
-        print(platform.name)
+from cocl.runtime.discovery import list_devices
+for device in list_devices():
+    if device.kind == "CPU":
+        print(device.platform)
 """
 
 

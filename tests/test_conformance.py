@@ -65,8 +65,9 @@ def test_forced_form(check, case, device, form):
 
 
 @each(cases.select(CASES, POINTER_HEAVY))
-def test_heap_mode(check, case, device):
-    check(case, COCL_DEVICE=device, COCL_MEMORY="heap")
+@pytest.mark.parametrize("memory", ["buffers", "heap"])
+def test_forced_memory_mode(check, case, device, memory):
+    check(case, COCL_DEVICE=device, COCL_MEMORY=memory)
 
 
 @each([case for case in CASES if not case.name.startswith(tuple(NOT_SIMULATED))])
