@@ -4,21 +4,21 @@
 
 #include "vector_types.h"
 
-#define COCL_MAKER(name, parameters, ...)                                 \
-    static __inline__ __host__ __device__ name make_##name parameters {   \
-        name vector = {__VA_ARGS__};                                      \
-        return vector;                                                    \
+#define COCL_MAKER(name, parameters, ...)                               \
+    static __inline__ __host__ __device__ name make_##name parameters { \
+        name vector = {__VA_ARGS__};                                    \
+        return vector;                                                  \
     }
 
-#define COCL_MAKERS(name, T)                                              \
-    COCL_MAKER(name##1, (T x), x)                                         \
-    COCL_MAKER(name##2, (T x, T y), x, y)                                 \
-    COCL_MAKER(name##3, (T x, T y, T z), x, y, z)                         \
+#define COCL_MAKERS(name, T)                      \
+    COCL_MAKER(name##1, (T x), x)                 \
+    COCL_MAKER(name##2, (T x, T y), x, y)         \
+    COCL_MAKER(name##3, (T x, T y, T z), x, y, z) \
     COCL_MAKER(name##4, (T x, T y, T z, T w), x, y, z, w)
 
-#define COCL_WIDE_MAKERS(name, T)                                         \
-    COCL_MAKERS(name, T)                                                  \
-    COCL_MAKER(name##4_16a, (T x, T y, T z, T w), x, y, z, w)             \
+#define COCL_WIDE_MAKERS(name, T)                             \
+    COCL_MAKERS(name, T)                                      \
+    COCL_MAKER(name##4_16a, (T x, T y, T z, T w), x, y, z, w) \
     COCL_MAKER(name##4_32a, (T x, T y, T z, T w), x, y, z, w)
 
 COCL_MAKERS(char, signed char)

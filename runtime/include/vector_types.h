@@ -4,23 +4,23 @@
 
 #include "host_defines.h"
 
-#define COCL_VECTOR(name, alignment, ...)                       \
-    struct __attribute__((aligned(alignment))) name {           \
-        __VA_ARGS__;                                            \
-    };                                                          \
+#define COCL_VECTOR(name, alignment, ...)             \
+    struct __attribute__((aligned(alignment))) name { \
+        __VA_ARGS__;                                  \
+    };                                                \
     typedef struct name name;
 
 /* Vectors of 2 and 4 elements are aligned to their size, up to 16 bytes; the others like T. */
-#define COCL_VECTOR_FAMILY(name, T)                             \
-    COCL_VECTOR(name##1, sizeof(T), T x)                        \
-    COCL_VECTOR(name##2, 2 * sizeof(T), T x, y)                 \
-    COCL_VECTOR(name##3, sizeof(T), T x, y, z)                  \
+#define COCL_VECTOR_FAMILY(name, T)             \
+    COCL_VECTOR(name##1, sizeof(T), T x)        \
+    COCL_VECTOR(name##2, 2 * sizeof(T), T x, y) \
+    COCL_VECTOR(name##3, sizeof(T), T x, y, z)  \
     COCL_VECTOR(name##4, sizeof(T) < 4 ? 4 * sizeof(T) : 16, T x, y, z, w)
 
 /* CUDA 13 spells out the alignment of the 32-byte vectors. */
-#define COCL_WIDE_VECTOR_FAMILY(name, T)                        \
-    COCL_VECTOR_FAMILY(name, T)                                 \
-    COCL_VECTOR(name##4_16a, 16, T x, y, z, w)                  \
+#define COCL_WIDE_VECTOR_FAMILY(name, T)       \
+    COCL_VECTOR_FAMILY(name, T)                \
+    COCL_VECTOR(name##4_16a, 16, T x, y, z, w) \
     COCL_VECTOR(name##4_32a, 32, T x, y, z, w)
 
 COCL_VECTOR_FAMILY(char, signed char)

@@ -19,8 +19,8 @@ __COCL_MATH double __hiloint2double(int __high, int __low) {
     return __longlong_as_double((unsigned long long)__high << 32 | unsigned(__low));
 }
 
-#define COCL_CONVERSION(To, name, From, target)       \
-    __COCL_PRELUDE(To, target, (From, int), target)   \
+#define COCL_CONVERSION(To, name, From, target)               \
+    __COCL_PRELUDE(To, target, (From, int), rounded_##target) \
     __COCL_IN_EACH_MODE(To, name, (From __x), __cocl_##target, __x)
 
 COCL_CONVERSION(int, __float2int, float, f32_to_s32)

@@ -3,19 +3,19 @@
 
 #include "math_base.h"
 
-#define COCL_ROUNDED_ARITHMETIC(T, prefix, fma, suffix)                                    \
-    __COCL_PRELUDE(T, add, (T, T, int), rounded_add_##suffix)                              \
-    __COCL_PRELUDE(T, mul, (T, T, int), rounded_mul_##suffix)                              \
-    __COCL_PRELUDE(T, div, (T, T, int), rounded_div_##suffix)                              \
-    __COCL_PRELUDE(T, rcp, (T, int), rounded_rcp_##suffix)                                 \
-    __COCL_PRELUDE(T, sqrt, (T, int), rounded_sqrt_##suffix)                               \
-    __COCL_PRELUDE(T, fused, (T, T, T, int), rounded_fma_##suffix)                         \
-    __COCL_IN_EACH_MODE(T, prefix##add, (T __x, T __y), __cocl_add, __x, __y)              \
-    __COCL_IN_EACH_MODE(T, prefix##sub, (T __x, T __y), __cocl_add, __x, -__y)             \
-    __COCL_IN_EACH_MODE(T, prefix##mul, (T __x, T __y), __cocl_mul, __x, __y)              \
-    __COCL_IN_EACH_MODE(T, prefix##div, (T __x, T __y), __cocl_div, __x, __y)              \
-    __COCL_IN_EACH_MODE(T, prefix##rcp, (T __x), __cocl_rcp, __x)                          \
-    __COCL_IN_EACH_MODE(T, prefix##sqrt, (T __x), __cocl_sqrt, __x)                        \
+#define COCL_ROUNDED_ARITHMETIC(T, prefix, fma, suffix)                        \
+    __COCL_PRELUDE(T, add, (T, T, int), rounded_add_##suffix)                  \
+    __COCL_PRELUDE(T, mul, (T, T, int), rounded_mul_##suffix)                  \
+    __COCL_PRELUDE(T, div, (T, T, int), rounded_div_##suffix)                  \
+    __COCL_PRELUDE(T, rcp, (T, int), rounded_rcp_##suffix)                     \
+    __COCL_PRELUDE(T, sqrt, (T, int), rounded_sqrt_##suffix)                   \
+    __COCL_PRELUDE(T, fused, (T, T, T, int), rounded_fma_##suffix)             \
+    __COCL_IN_EACH_MODE(T, prefix##add, (T __x, T __y), __cocl_add, __x, __y)  \
+    __COCL_IN_EACH_MODE(T, prefix##sub, (T __x, T __y), __cocl_add, __x, -__y) \
+    __COCL_IN_EACH_MODE(T, prefix##mul, (T __x, T __y), __cocl_mul, __x, __y)  \
+    __COCL_IN_EACH_MODE(T, prefix##div, (T __x, T __y), __cocl_div, __x, __y)  \
+    __COCL_IN_EACH_MODE(T, prefix##rcp, (T __x), __cocl_rcp, __x)              \
+    __COCL_IN_EACH_MODE(T, prefix##sqrt, (T __x), __cocl_sqrt, __x)            \
     __COCL_IN_EACH_MODE(T, fma, (T __x, T __y, T __z), __cocl_fused, __x, __y, __z)
 
 COCL_ROUNDED_ARITHMETIC(float, __f, __fmaf, f32)

@@ -22,10 +22,10 @@ __COCL_MATH unsigned __fns(unsigned __mask, unsigned __base, int __offset) {
     return __cocl_find_nth_set(__mask, __base, __offset);
 }
 
-#define COCL_THREE_WORDS(name, target)                                          \
-    __COCL_PRELUDE(unsigned, target, (unsigned, unsigned, unsigned), target)    \
-    __COCL_MATH unsigned name(unsigned __x, unsigned __y, unsigned __z) {       \
-        return __cocl_##target(__x, __y, __z);                                  \
+#define COCL_THREE_WORDS(name, target)                                       \
+    __COCL_PRELUDE(unsigned, target, (unsigned, unsigned, unsigned), target) \
+    __COCL_MATH unsigned name(unsigned __x, unsigned __y, unsigned __z) {    \
+        return __cocl_##target(__x, __y, __z);                               \
     }
 
 COCL_THREE_WORDS(__byte_perm, permute_bytes)
@@ -44,8 +44,8 @@ __COCL_MATH unsigned __sad(int __x, int __y, unsigned __z) {
 
 #undef COCL_THREE_WORDS
 
-#define COCL_AVERAGES(T, down, up)                                                  \
-    __COCL_MATH T down(T __x, T __y) { return (__x & __y) + ((__x ^ __y) >> 1); }   \
+#define COCL_AVERAGES(T, down, up)                                                \
+    __COCL_MATH T down(T __x, T __y) { return (__x & __y) + ((__x ^ __y) >> 1); } \
     __COCL_MATH T up(T __x, T __y) { return (__x | __y) - ((__x ^ __y) >> 1); }
 
 COCL_AVERAGES(int, __hadd, __rhadd)
@@ -62,8 +62,8 @@ __COCL_MATH unsigned __umul24(unsigned __x, unsigned __y) {
     return (__x & 0xffffff) * (__y & 0xffffff);
 }
 
-#define COCL_HIGH_PRODUCT(T, name, target)        \
-    __COCL_PRELUDE(T, target, (T, T), target)     \
+#define COCL_HIGH_PRODUCT(T, name, target)    \
+    __COCL_PRELUDE(T, target, (T, T), target) \
     __COCL_MATH T name(T __x, T __y) { return __cocl_##target(__x, __y); }
 
 COCL_HIGH_PRODUCT(int, __mulhi, high_product_s32)
@@ -75,11 +75,11 @@ COCL_HIGH_PRODUCT(unsigned long long, __umul64hi, high_product_u64)
 
 // Dot products of packed bytes and halves
 
-#define COCL_DOT_PRODUCT(T, name, Left, Right, target)                              \
-    __COCL_PRELUDE(T, target, (T, T, T), target)                                    \
+#define COCL_DOT_PRODUCT(T, name, Left, Right, target)                                 \
+    __COCL_PRELUDE(T, target, (T, T, T), target)                                       \
     __COCL_MATH T name(T __x, T __y, T __z) { return __cocl_##target(__x, __y, __z); } \
-    __COCL_MATH T name(Left __x, Right __y, T __z) {                                \
-        return name(__builtin_bit_cast(T, __x), __builtin_bit_cast(T, __y), __z);   \
+    __COCL_MATH T name(Left __x, Right __y, T __z) {                                   \
+        return name(__builtin_bit_cast(T, __x), __builtin_bit_cast(T, __y), __z);      \
     }
 
 COCL_DOT_PRODUCT(int, __dp4a, char4, char4, dot4_s32)

@@ -30,10 +30,10 @@ enum __cocl_rounding { __cocl_rn = 0, __cocl_rz = 1, __cocl_ru = 2, __cocl_rd = 
 
 // Defines NAME_rn, NAME_rz, NAME_ru and NAME_rd as calls of one prelude function, whose last
 // argument is the rounding mode.
-#define __COCL_IN_EACH_MODE(Result, name, parameters, function, ...)                      \
-    __COCL_MATH Result name##_rn parameters { return function(__VA_ARGS__, __cocl_rn); }  \
-    __COCL_MATH Result name##_rz parameters { return function(__VA_ARGS__, __cocl_rz); }  \
-    __COCL_MATH Result name##_ru parameters { return function(__VA_ARGS__, __cocl_ru); }  \
+#define __COCL_IN_EACH_MODE(Result, name, parameters, function, ...)                     \
+    __COCL_MATH Result name##_rn parameters { return function(__VA_ARGS__, __cocl_rn); } \
+    __COCL_MATH Result name##_rz parameters { return function(__VA_ARGS__, __cocl_rz); } \
+    __COCL_MATH Result name##_ru parameters { return function(__VA_ARGS__, __cocl_ru); } \
     __COCL_MATH Result name##_rd parameters { return function(__VA_ARGS__, __cocl_rd); }
 
 #ifdef __COCL_FAST_MATH__

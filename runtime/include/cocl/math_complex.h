@@ -8,15 +8,15 @@
 
 namespace __cocl_complex {
 
-template <class T>
+template <class _Tp>
 struct Number {
-    T re, im;
+    _Tp re, im;
 
     __device__ bool is_infinite() const { return std::isinf(re) || std::isinf(im); }
     __device__ bool is_finite() const { return std::isfinite(re) && std::isfinite(im); }
     __device__ bool is_lost() const { return std::isnan(re) && std::isnan(im); }
     __device__ Number conjugate() const { return {re, -im}; }
-    __device__ Number scaled(T factor) const { return {re * factor, im * factor}; }
+    __device__ Number scaled(_Tp factor) const { return {re * factor, im * factor}; }
     __device__ Number shifted(int bits) const {
         return {std::ldexp(re, bits), std::ldexp(im, bits)};
     }
@@ -27,32 +27,32 @@ struct Number {
     // A finite number that points the same way.
     __device__ Number direction() const {
         if (!is_infinite()) return {std::isnan(re) ? 0 : re, std::isnan(im) ? 0 : im};
-        return {std::copysign(T(std::isinf(re)), re), std::copysign(T(std::isinf(im)), im)};
+        return {std::copysign(_Tp(std::isinf(re)), re), std::copysign(_Tp(std::isinf(im)), im)};
     }
 
     // The exponent of the larger part, or 0 if there is none.
     __device__ int exponent() const {
-        T larger = std::fmax(std::fabs(re), std::fabs(im));
+        _Tp larger = std::fmax(std::fabs(re), std::fabs(im));
         return larger > 0 && std::isfinite(larger) ? std::ilogb(larger) : 0;
     }
 };
 
-template <class T>
-__device__ Number<T> multiply(Number<T> x, Number<T> y) {
-    Number<T> product = x.times(y);
+template <class _Tp>
+__device__ Number<_Tp> multiply(Number<_Tp> x, Number<_Tp> y) {
+    Number<_Tp> product = x.times(y);
     if (product.is_lost() && (x.is_infinite() || y.is_infinite()))
         return x.direction().times(y.direction()).scaled(INFINITY);
     return product;
 }
 
-template <class T>
-__device__ Number<T> divide(Number<T> x, Number<T> y) {
+template <class _Tp>
+__device__ Number<_Tp> divide(Number<_Tp> x, Number<_Tp> y) {
     int shift = -y.exponent();  // keeps the square of the divisor in range
-    Number<T> unit = y.shifted(shift), numerator = x.times(unit.conjugate());
-    T square = unit.re * unit.re + unit.im * unit.im;
-    Number<T> quotient = Number<T>{numerator.re / square, numerator.im / square}.shifted(shift);
+    Number<_Tp> unit = y.shifted(shift), numerator = x.times(unit.conjugate());
+    _Tp square = unit.re * unit.re + unit.im * unit.im;
+    Number<_Tp> quotient = Number<_Tp>{numerator.re / square, numerator.im / square}.shifted(shift);
     if (!quotient.is_lost()) return quotient;
-    if (square == 0) return x.scaled(std::copysign(T(INFINITY), y.re));
+    if (square == 0) return x.scaled(std::copysign(_Tp(INFINITY), y.re));
     if (x.is_infinite() && y.is_finite())
         return x.direction().times(unit.conjugate()).scaled(INFINITY);
     if (x.is_finite() && y.is_infinite()) return x.times(y.direction().conjugate()).scaled(0);
@@ -61,10 +61,10 @@ __device__ Number<T> divide(Number<T> x, Number<T> y) {
 
 }  // namespace __cocl_complex
 
-#define COCL_COMPLEX_OPERATION(T, name, operation)                                   \
-    extern "C" __device__ inline __complex__ T name(T __a, T __b, T __c, T __d) {    \
-        auto __result = __cocl_complex::operation<T>({__a, __b}, {__c, __d});        \
-        return __builtin_complex(__result.re, __result.im);                          \
+#define COCL_COMPLEX_OPERATION(T, name, operation)                                \
+    extern "C" __device__ inline __complex__ T name(T __a, T __b, T __c, T __d) { \
+        auto __result = __cocl_complex::operation<T>({__a, __b}, {__c, __d});     \
+        return __builtin_complex(__result.re, __result.im);                       \
     }
 
 COCL_COMPLEX_OPERATION(float, __mulsc3, multiply)

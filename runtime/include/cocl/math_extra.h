@@ -8,8 +8,8 @@
 #include "math_base.h"
 
 // Defines NAME(double), NAMEf(float) and NAME(float) as calls of __cocl_NAME.
-#define COCL_THREE_FORMS(name)                                         \
-    __COCL_MATH double name(double __x) { return __cocl_##name(__x); } \
+#define COCL_THREE_FORMS(name)                                          \
+    __COCL_MATH double name(double __x) { return __cocl_##name(__x); }  \
     __COCL_MATH float name##f(float __x) { return __cocl_##name(__x); } \
     __COCL_MATH float name(float __x) { return __cocl_##name(__x); }
 #define COCL_FROM_PRELUDE(name) __COCL_PRELUDE_PAIR(name) COCL_THREE_FORMS(name)
@@ -26,17 +26,19 @@ __COCL_MATH float __cocl_rsqrt(float __x) { return __cocl_fast_rsqrt(__x, __COCL
 COCL_THREE_FORMS(rsqrt)
 
 __COCL_MATH double __cocl_exp10(double __x) { return __builtin_exp10(__x); }
-__COCL_MATH float __cocl_exp10(float __x) { return __COCL_FAST_OR(__exp10f, __builtin_exp10f)(__x); }
+__COCL_MATH float __cocl_exp10(float __x) {
+    return __COCL_FAST_OR(__exp10f, __builtin_exp10f)(__x);
+}
 COCL_THREE_FORMS(exp10)
 
 #undef COCL_FROM_PRELUDE
 #undef COCL_THREE_FORMS
 
-#define COCL_OF_ANY_ORDER(name)                                                           \
-    __COCL_PRELUDE(double, name, (int, double), name##_f64)                               \
-    __COCL_PRELUDE(float, name, (int, float), name##_f32)                                 \
-    __COCL_MATH double name(int __n, double __x) { return __cocl_##name(__n, __x); }      \
-    __COCL_MATH float name##f(int __n, float __x) { return __cocl_##name(__n, __x); }     \
+#define COCL_OF_ANY_ORDER(name)                                                       \
+    __COCL_PRELUDE(double, name, (int, double), name##_f64)                           \
+    __COCL_PRELUDE(float, name, (int, float), name##_f32)                             \
+    __COCL_MATH double name(int __n, double __x) { return __cocl_##name(__n, __x); }  \
+    __COCL_MATH float name##f(int __n, float __x) { return __cocl_##name(__n, __x); } \
     __COCL_MATH float name(int __n, float __x) { return __cocl_##name(__n, __x); }
 
 COCL_OF_ANY_ORDER(jn)
@@ -84,33 +86,33 @@ COCL_SINE_AND_COSINE(float, sincospif, sinpif, cospif)
 
 // The norm of a vector, or its reciprocal. A vector of extreme length is scaled by a power of two,
 // so that its squares neither overflow nor vanish.
-template <bool __reciprocal, class T>
-__COCL_MATH T __cocl_norm(int __count, const T *__vector) {
-    const T __grow = sizeof(T) == 4 ? __uint_as_float((127 + 90) << 23)
-                                    : __longlong_as_double((1023ll + 600) << 52);
-    const T __shrink = 1 / __grow, __large = sizeof(T) == 4 ? 1e14 : 1e140;
-    T __largest = 0, __sum = 0;
+template <bool __reciprocal, class _Tp>
+__COCL_MATH _Tp __cocl_norm(int __count, const _Tp *__vector) {
+    const _Tp __grow = sizeof(_Tp) == 4 ? __uint_as_float((127 + 90) << 23)
+                                        : __longlong_as_double((1023ll + 600) << 52);
+    const _Tp __shrink = 1 / __grow, __large = sizeof(_Tp) == 4 ? 1e14 : 1e140;
+    _Tp __largest = 0, __sum = 0;
     for (int __i = 0; __i < __count; ++__i) __largest = fmax(__largest, fabs(__vector[__i]));
     if (__builtin_isinf(__largest)) return __reciprocal ? 0 : __largest;  // even beside a NaN
-    T __scale = __largest > __large ? __shrink : __largest < 1 / __large ? __grow : 1;
-    T __unscale = __largest > __large ? __grow : __largest < 1 / __large ? __shrink : 1;
+    _Tp __scale = __largest > __large ? __shrink : __largest < 1 / __large ? __grow : 1;
+    _Tp __unscale = __largest > __large ? __grow : __largest < 1 / __large ? __shrink : 1;
     for (int __i = 0; __i < __count; ++__i)
         __sum = fma(__vector[__i] * __scale, __vector[__i] * __scale, __sum);
     return __reciprocal ? rsqrt(__sum) * __scale : sqrt(__sum) * __unscale;
 }
 
-#define COCL_FIXED_NORM(T, name, reciprocal, parameters, ...)                        \
-    __COCL_MATH T name parameters {                                                  \
-        const T __vector[] = {__VA_ARGS__};                                          \
-        return __cocl_norm<reciprocal>(sizeof __vector / sizeof(T), __vector);       \
+#define COCL_FIXED_NORM(T, name, reciprocal, parameters, ...)                  \
+    __COCL_MATH T name parameters {                                            \
+        const T __vector[] = {__VA_ARGS__};                                    \
+        return __cocl_norm<reciprocal>(sizeof __vector / sizeof(T), __vector); \
     }
-#define COCL_NORMS(T, f)                                                                     \
-    COCL_FIXED_NORM(T, rhypot##f, true, (T __x, T __y), __x, __y)                            \
-    COCL_FIXED_NORM(T, norm3d##f, false, (T __x, T __y, T __z), __x, __y, __z)               \
-    COCL_FIXED_NORM(T, rnorm3d##f, true, (T __x, T __y, T __z), __x, __y, __z)               \
-    COCL_FIXED_NORM(T, norm4d##f, false, (T __x, T __y, T __z, T __w), __x, __y, __z, __w)   \
-    COCL_FIXED_NORM(T, rnorm4d##f, true, (T __x, T __y, T __z, T __w), __x, __y, __z, __w)   \
-    __COCL_MATH T norm##f(int __n, const T *__p) { return __cocl_norm<false>(__n, __p); }    \
+#define COCL_NORMS(T, f)                                                                   \
+    COCL_FIXED_NORM(T, rhypot##f, true, (T __x, T __y), __x, __y)                          \
+    COCL_FIXED_NORM(T, norm3d##f, false, (T __x, T __y, T __z), __x, __y, __z)             \
+    COCL_FIXED_NORM(T, rnorm3d##f, true, (T __x, T __y, T __z), __x, __y, __z)             \
+    COCL_FIXED_NORM(T, norm4d##f, false, (T __x, T __y, T __z, T __w), __x, __y, __z, __w) \
+    COCL_FIXED_NORM(T, rnorm4d##f, true, (T __x, T __y, T __z, T __w), __x, __y, __z, __w) \
+    __COCL_MATH T norm##f(int __n, const T *__p) { return __cocl_norm<false>(__n, __p); }  \
     __COCL_MATH T rnorm##f(int __n, const T *__p) { return __cocl_norm<true>(__n, __p); }
 
 COCL_NORMS(double, )
@@ -121,10 +123,10 @@ COCL_NORMS(float, f)
 
 // Classification under the C library's internal names
 
-#define COCL_CLASSIFICATION(T, f)                                               \
-    __COCL_MATH int __finite##f(T __x) { return __builtin_isfinite(__x); }      \
-    __COCL_MATH int __isinf##f(T __x) { return __builtin_isinf(__x); }          \
-    __COCL_MATH int __isnan##f(T __x) { return __builtin_isnan(__x); }          \
+#define COCL_CLASSIFICATION(T, f)                                          \
+    __COCL_MATH int __finite##f(T __x) { return __builtin_isfinite(__x); } \
+    __COCL_MATH int __isinf##f(T __x) { return __builtin_isinf(__x); }     \
+    __COCL_MATH int __isnan##f(T __x) { return __builtin_isnan(__x); }     \
     __COCL_MATH int __signbit##f(T __x) { return __builtin_signbit(__x); }
 
 COCL_CLASSIFICATION(double, )

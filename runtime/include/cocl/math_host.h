@@ -52,9 +52,9 @@ inline wide normcdfinv(wide p) { return 0 - root_two * erfcinv(2 * p); }
 
 }  // namespace __cocl_host
 
-#define COCL_THREE_FORMS(name)                                                             \
-    __COCL_OVERRIDABLE double name(double __x) { return double(__cocl_host::name(__x)); }  \
-    __COCL_OVERRIDABLE float name##f(float __x) { return float(__cocl_host::name(__x)); }  \
+#define COCL_THREE_FORMS(name)                                                            \
+    __COCL_OVERRIDABLE double name(double __x) { return double(__cocl_host::name(__x)); } \
+    __COCL_OVERRIDABLE float name##f(float __x) { return float(__cocl_host::name(__x)); } \
     __COCL_OVERRIDABLE float name(float __x) { return float(__cocl_host::name(__x)); }
 
 COCL_THREE_FORMS(rsqrt) COCL_THREE_FORMS(rcbrt) COCL_THREE_FORMS(sinpi) COCL_THREE_FORMS(cospi)

@@ -14,11 +14,11 @@
 
 #define COCL_BUILTIN(T, name, parameters, ...) \
     __COCL_MATH T name parameters { return __builtin_##name(__VA_ARGS__); }
-#define COCL_UNARY(name)                            \
-    COCL_BUILTIN(double, name, (double __x), __x)   \
+#define COCL_UNARY(name)                          \
+    COCL_BUILTIN(double, name, (double __x), __x) \
     COCL_BUILTIN(float, name##f, (float __x), __x)
-#define COCL_BINARY(name)                                            \
-    COCL_BUILTIN(double, name, (double __x, double __y), __x, __y)   \
+#define COCL_BINARY(name)                                          \
+    COCL_BUILTIN(double, name, (double __x, double __y), __x, __y) \
     COCL_BUILTIN(float, name##f, (float __x, float __y), __x, __y)
 
 COCL_UNARY(acos) COCL_UNARY(asin) COCL_UNARY(atan)
@@ -40,11 +40,11 @@ COCL_BUILTIN(float, nanf, (const char *), "")
 
 // Functions whose float form --use_fast_math replaces by an intrinsic
 
-#define COCL_REPLACEABLE(name)                                                       \
-    COCL_BUILTIN(double, name, (double __x), __x)                                    \
-    __COCL_MATH float name##f(float __x) {                                           \
-        return __COCL_FAST_OR(__##name##f, __builtin_##name##f)(__x);                \
-    }                                                                                \
+#define COCL_REPLACEABLE(name)                                        \
+    COCL_BUILTIN(double, name, (double __x), __x)                     \
+    __COCL_MATH float name##f(float __x) {                            \
+        return __COCL_FAST_OR(__##name##f, __builtin_##name##f)(__x); \
+    }                                                                 \
     __COCL_FAST_OR(namespace std { __COCL_MATH float name(float __x) { return name##f(__x); } }, )
 
 COCL_REPLACEABLE(sin) COCL_REPLACEABLE(cos) COCL_REPLACEABLE(tan) COCL_REPLACEABLE(tanh)
@@ -68,29 +68,29 @@ __COCL_MATH float pow(float __x, float __y) { return powf(__x, __y); }
 // Functions with a pointer argument, or an integer argument or result, which OpenCL lacks or
 // defines otherwise
 
-#define COCL_MIXED_TYPES(T, f, suffix)                                                       \
-    __COCL_PRELUDE(int, ilogb, (T), ilogb_##suffix)                                          \
-    __COCL_PRELUDE(int, quotient_bits, (T, T), quotient_bits_##suffix)                       \
-    __COCL_MATH int ilogb##f(T __x) { return __cocl_ilogb(__x); }                            \
-    __COCL_MATH long long llrint##f(T __x) { return __##T##2ll_rn(__x); }                    \
-    __COCL_MATH long long llround##f(T __x) { return __##T##2ll_rz(round##f(__x)); }         \
-    __COCL_MATH long lrint##f(T __x) { return llrint##f(__x); }                              \
-    __COCL_MATH long lround##f(T __x) { return llround##f(__x); }                            \
-    __COCL_MATH T scalbn##f(T __x, int __n) { return ldexp##f(__x, __n); }                   \
-    __COCL_MATH T scalbln##f(T __x, long __n) {                                              \
-        return ldexp##f(__x, __n < -9999 ? -9999 : __n > 9999 ? 9999 : int(__n));            \
-    }                                                                                        \
-    __COCL_MATH T frexp##f(T __x, int *__exponent) {                                         \
-        *__exponent = __x != 0 && __builtin_isfinite(__x) ? ilogb##f(__x) + 1 : 0;           \
-        return ldexp##f(__x, -*__exponent);                                                  \
-    }                                                                                        \
-    __COCL_MATH T modf##f(T __x, T *__whole) {                                               \
-        *__whole = trunc##f(__x);                                                            \
-        return copysign##f(__builtin_isinf(__x) ? 0 : __x - *__whole, __x);                  \
-    }                                                                                        \
-    __COCL_MATH T remquo##f(T __x, T __y, int *__quotient) {                                 \
-        *__quotient = __cocl_quotient_bits(__x, __y);                                        \
-        return remainder##f(__x, __y);                                                       \
+#define COCL_MIXED_TYPES(T, f, suffix)                                               \
+    __COCL_PRELUDE(int, ilogb, (T), ilogb_##suffix)                                  \
+    __COCL_PRELUDE(int, quotient_bits, (T, T), quotient_bits_##suffix)               \
+    __COCL_MATH int ilogb##f(T __x) { return __cocl_ilogb(__x); }                    \
+    __COCL_MATH long long llrint##f(T __x) { return __##T##2ll_rn(__x); }            \
+    __COCL_MATH long long llround##f(T __x) { return __##T##2ll_rz(round##f(__x)); } \
+    __COCL_MATH long lrint##f(T __x) { return llrint##f(__x); }                      \
+    __COCL_MATH long lround##f(T __x) { return llround##f(__x); }                    \
+    __COCL_MATH T scalbn##f(T __x, int __n) { return ldexp##f(__x, __n); }           \
+    __COCL_MATH T scalbln##f(T __x, long __n) {                                      \
+        return ldexp##f(__x, __n < -9999 ? -9999 : __n > 9999 ? 9999 : int(__n));    \
+    }                                                                                \
+    __COCL_MATH T frexp##f(T __x, int *__exponent) {                                 \
+        *__exponent = __x != 0 && __builtin_isfinite(__x) ? ilogb##f(__x) + 1 : 0;   \
+        return ldexp##f(__x, -*__exponent);                                          \
+    }                                                                                \
+    __COCL_MATH T modf##f(T __x, T *__whole) {                                       \
+        *__whole = trunc##f(__x);                                                    \
+        return copysign##f(__builtin_isinf(__x) ? 0 : __x - *__whole, __x);          \
+    }                                                                                \
+    __COCL_MATH T remquo##f(T __x, T __y, int *__quotient) {                         \
+        *__quotient = __cocl_quotient_bits(__x, __y);                                \
+        return remainder##f(__x, __y);                                               \
     }
 
 COCL_MIXED_TYPES(double, , f64)
@@ -103,18 +103,18 @@ __COCL_MATH int abs(int __x) { return __x < 0 ? -unsigned(__x) : __x; }
 __COCL_MATH long labs(long __x) { return __x < 0 ? -(unsigned long)__x : __x; }
 __COCL_MATH long long llabs(long long __x) { return labs(__x); }
 
-template <bool, class Result> struct __cocl_enable_if {};
-template <class Result> struct __cocl_enable_if<true, Result> { typedef Result type; };
+template <bool, class _Tp> struct __cocl_enable_if {};
+template <class _Tp> struct __cocl_enable_if<true, _Tp> { typedef _Tp type; };
 
 // The C++ overloads of the last two groups. An integer argument counts as a double.
 
-#define COCL_OVERLOADS(Result, Promoted, name, more_parameters, ...)                 \
+#define COCL_OVERLOADS(Result, Promoted, name, more_parameters, ...)                      \
     __COCL_MATH Result name(float __x more_parameters) { return ::name##f(__VA_ARGS__); } \
-    template <class T>                                                               \
-    __COCL_MATH typename __cocl_enable_if<__is_integral(T), Promoted>::type          \
-    name(T __i more_parameters) {                                                    \
-        double __x = __i;                                                            \
-        return ::name(__VA_ARGS__);                                                  \
+    template <class _Tp>                                                                  \
+    __COCL_MATH typename __cocl_enable_if<__is_integral(_Tp), Promoted>::type             \
+    name(_Tp __i more_parameters) {                                                       \
+        double __x = __i;                                                                 \
+        return ::name(__VA_ARGS__);                                                       \
     }
 #define COCL_AND(parameter) , parameter
 
@@ -139,9 +139,9 @@ __COCL_MATH float modf(float __x, float *__whole) { return modff(__x, __whole); 
 __COCL_MATH float remquo(float __x, float __y, int *__quotient) {
     return remquof(__x, __y, __quotient);
 }
-template <class T, class U>
-__COCL_MATH typename __cocl_enable_if<sizeof(T() * U() * 1.0) == sizeof(double), double>::type
-remquo(T __x, U __y, int *__quotient) {
+template <class _Tp, class _Up>
+__COCL_MATH typename __cocl_enable_if<sizeof(_Tp() * _Up() * 1.0) == sizeof(double), double>::type
+remquo(_Tp __x, _Up __y, int *__quotient) {
     return ::remquo(double(__x), double(__y), __quotient);
 }
 

@@ -3,9 +3,6 @@
 
 float cocl_horner_f32(__constant float *coefficients, int count, float t) {
     float sum = coefficients[count - 1];
-#ifdef COCL_PTX
-#pragma unroll
-#endif
     for (int i = count - 2; i >= 0; i--) sum = fma(sum, t, coefficients[i]);
     return sum;
 }
@@ -14,7 +11,7 @@ float cocl_horner_f32(__constant float *coefficients, int count, float t) {
 
 float cocl_erfcx_f32(float x) {
     float a = fmin(fabs(x), 0x1p60f), inverse = 1 / (a + 4), t = (a - 4) * inverse;
-    t = fma(fma(-t, a, fma(-4.0f, t + 1, a)), inverse, t);  // undoes the rounding of a - 4 and a + 4
+    t = fma(fma(-t, a, fma(-4.0f, t + 1, a)), inverse, t);  // undoes the rounding of a +- 4
     float scale = 0.5f / (fabs(x) + 0.5f);
     float value = fma(COCL_FIT_F32(cocl_erfcx_fit_f32, t), scale, scale);
     if (!(x < 0)) return value;
@@ -81,17 +78,17 @@ float cocl_j1_f32(float x) {
 float cocl_y0_f32(float x) {
     if (x >= 8) return cocl_hankel_f32(0, x).y;
     if (x >= 0.625f) return cocl_piecewise_f32(cocl_y0_pieces_f32, x);
+    if (!(x >= 0)) return NAN;
     float regular = COCL_FIT_F32(cocl_y0_near_fit_f32, x * x);
-    return x < 0 || isnan(x) ? NAN
-         : fma(M_2_PI_F * log(x), cocl_piecewise_f32(cocl_j0_pieces_f32, x), regular);
+    return fma(M_2_PI_F * log(x), cocl_piecewise_f32(cocl_j0_pieces_f32, x), regular);
 }
 
 float cocl_y1_f32(float x) {
     if (x >= 8) return cocl_hankel_f32(1, x).y;
     if (x >= 1.5f) return cocl_piecewise_f32(cocl_y1_pieces_f32, x);
     if (!(x > 0)) return x == 0 ? -INFINITY : NAN;
-    float regular = x * COCL_FIT_F32(cocl_y1_near_fit_f32, x * x);
-    return fma(M_2_PI_F * log(x), cocl_piecewise_f32(cocl_j1_pieces_f32, x), regular) - M_2_PI_F / x;
+    float regular = x * COCL_FIT_F32(cocl_y1_near_fit_f32, x * x), pole = M_2_PI_F / x;
+    return fma(M_2_PI_F * log(x), cocl_piecewise_f32(cocl_j1_pieces_f32, x), regular) - pole;
 }
 
 // The recurrence of J and Y, from orders 0 and 1 up to order n. It stops at an overflow.

@@ -3,9 +3,6 @@
 
 double cocl_horner_f64(__constant double *coefficients, int count, double t) {
     double sum = coefficients[count - 1];
-#ifdef COCL_PTX
-#pragma unroll
-#endif
     for (int i = count - 2; i >= 0; i--) sum = fma(sum, t, coefficients[i]);
     return sum;
 }
@@ -14,7 +11,7 @@ double cocl_horner_f64(__constant double *coefficients, int count, double t) {
 
 double cocl_erfcx_f64(double x) {
     double a = fmin(fabs(x), 0x1p60), inverse = 1 / (a + 4), t = (a - 4) * inverse;
-    t = fma(fma(-t, a, fma(-4.0, t + 1, a)), inverse, t);  // undoes the rounding of a - 4 and a + 4
+    t = fma(fma(-t, a, fma(-4.0, t + 1, a)), inverse, t);  // undoes the rounding of a +- 4
     double scale = 0.5 / (fabs(x) + 0.5);
     double value = fma(COCL_FIT_F64(cocl_erfcx_fit_f64, t), scale, scale);
     if (!(x < 0)) return value;
@@ -81,17 +78,17 @@ double cocl_j1_f64(double x) {
 double cocl_y0_f64(double x) {
     if (x >= 8) return cocl_hankel_f64(0, x).y;
     if (x >= 0.625) return cocl_piecewise_f64(cocl_y0_pieces_f64, x);
+    if (!(x >= 0)) return NAN;
     double regular = COCL_FIT_F64(cocl_y0_near_fit_f64, x * x);
-    return x < 0 || isnan(x) ? NAN
-         : fma(M_2_PI * log(x), cocl_piecewise_f64(cocl_j0_pieces_f64, x), regular);
+    return fma(M_2_PI * log(x), cocl_piecewise_f64(cocl_j0_pieces_f64, x), regular);
 }
 
 double cocl_y1_f64(double x) {
     if (x >= 8) return cocl_hankel_f64(1, x).y;
     if (x >= 1.5) return cocl_piecewise_f64(cocl_y1_pieces_f64, x);
     if (!(x > 0)) return x == 0 ? -INFINITY : NAN;
-    double regular = x * COCL_FIT_F64(cocl_y1_near_fit_f64, x * x);
-    return fma(M_2_PI * log(x), cocl_piecewise_f64(cocl_j1_pieces_f64, x), regular) - M_2_PI / x;
+    double regular = x * COCL_FIT_F64(cocl_y1_near_fit_f64, x * x), pole = M_2_PI / x;
+    return fma(M_2_PI * log(x), cocl_piecewise_f64(cocl_j1_pieces_f64, x), regular) - pole;
 }
 
 // The recurrence of J and Y, from orders 0 and 1 up to order n. It stops at an overflow.
