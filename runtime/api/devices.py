@@ -1,0 +1,126 @@
+"""Choosing, describing, configuring and resetting devices."""
+
+from cocl.runtime import abi
+from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.backend import Backend
+from cocl.runtime.errors import CudaError, PlatformError, Status, require
+from cocl.runtime.log import logger
+from cocl.runtime.properties import properties
+from cocl.runtime.ranges import round_up
+from cocl.runtime.state import runtime
+
+_MAX_STACK_SIZE = 512 << 10
+_MAX_MESSAGE_CAPACITY = 1 << 31
+
+
+def cudaGetDeviceCount(count: Out) -> None:
+    count.set(0)
+    count.set(len(runtime.visible_devices()))
+
+
+def cudaGetDevice(ordinal: Out) -> None:
+    runtime.check_ordinal(runtime.thread.ordinal)
+    ordinal.set(runtime.thread.ordinal)
+
+
+def cudaSetDevice(ordinal: int) -> None:
+    runtime.device(ordinal)
+    runtime.thread.ordinal = ordinal
+
+
+def cudaGetDeviceProperties(result: Out, backend: Backend) -> None:
+    result.fill("cudaDeviceProp", properties(backend))
+
+
+def cudaDeviceGetAttribute(result: Out, attribute: str, backend: Backend) -> None:
+    require(attribute, "unknown attribute")
+    field, _, index = abi.COMMENTS[attribute].removesuffix("]").partition("[")
+    value = properties(backend).get(field, 0)
+    result.set(value if isinstance(value, int) else value[int(index)])
+
+
+def cudaDeviceCanAccessPeer(result: Out, ordinal: int, peer: int) -> None:
+    runtime.check_ordinal(ordinal)
+    runtime.check_ordinal(peer)
+    result.set(False)
+
+
+def cudaGetDeviceFlags(flags: Out) -> None:
+    ordinal = runtime.thread.ordinal
+    maps = CONSTANTS["cudaDeviceMapHost"] if runtime.backend(ordinal).maps_host_memory else 0
+    flags.set(runtime.device_flags.get(ordinal, 0) | maps)
+
+
+def cudaSetDeviceFlags(flags: int) -> None:
+    """All are hints: how a thread waits is up to the driver."""
+    abi.check_flags(
+        flags, "cudaDeviceScheduleMask", "cudaDeviceMapHost", "cudaDeviceLmemResizeToMax"
+    )
+    schedule = flags & CONSTANTS["cudaDeviceScheduleMask"]
+    require(schedule.bit_count() <= 1, "more than one way of scheduling is set")
+    runtime.check_ordinal(runtime.thread.ordinal)
+    runtime.device_flags[runtime.thread.ordinal] = flags
+
+
+def _unsupported_limit(limit: str) -> CudaError:
+    require(limit, "unknown limit", Status.UNSUPPORTED_LIMIT)
+    return PlatformError(Status.UNSUPPORTED_LIMIT, f"cocl lacks the feature that {limit} limits")
+
+
+def cudaDeviceGetLimit(value: Out, limit: str) -> None:
+    device = runtime.current()
+    if limit == "cudaLimitPrintfFifoSize":
+        value.set(device.scheduler.message_capacity)
+    elif limit == "cudaLimitStackSize":
+        value.set(device.stack_size)
+    else:
+        raise _unsupported_limit(limit)
+
+
+def cudaDeviceSetLimit(limit: str, value: int) -> None:
+    device = runtime.current()
+    if limit == "cudaLimitPrintfFifoSize":
+        require(value <= _MAX_MESSAGE_CAPACITY, f"the limit is {_MAX_MESSAGE_CAPACITY} bytes")
+        require(not device.scheduler.has_messages, "a kernel that prints has already been launched")
+        # A record holds its format too, which in CUDA takes no room.
+        device.scheduler.message_capacity = max(
+            round_up(value, 8), device.scheduler.message_capacity
+        )
+    elif limit == "cudaLimitStackSize":
+        # Nothing is recursive, so each kernel gets just the stack that it needs.
+        require(value <= _MAX_STACK_SIZE, f"the limit is {_MAX_STACK_SIZE} bytes")
+        device.stack_size = value
+    else:
+        raise _unsupported_limit(limit)
+
+
+def cudaDeviceGetCacheConfig(preference: Out) -> None:
+    preference.set(CONSTANTS[runtime.current().cache_preference])
+
+
+def cudaDeviceSetCacheConfig(preference: str) -> None:
+    """A hint, which CUDA too ignores where the split between cache and shared memory is fixed."""
+    require(preference, "unknown cache preference")
+    runtime.current().cache_preference = preference
+
+
+def cudaDeviceSynchronize() -> None:
+    runtime.current().scheduler.synchronize()
+
+
+def cudaDeviceReset() -> None:
+    runtime.reset()
+
+
+cudaThreadSynchronize = cudaDeviceSynchronize
+cudaThreadExit = cudaDeviceReset
+
+
+def cudaProfilerStart() -> None:
+    runtime.current()
+    logger.info("the profiled part of the program starts")
+
+
+def cudaProfilerStop() -> None:
+    runtime.current()
+    logger.info("the profiled part of the program ends")

@@ -1,0 +1,82 @@
+"""Streams and events."""
+
+from cocl.runtime import abi
+from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.events import Event
+from cocl.runtime.state import runtime
+from cocl.runtime.streams import Stream
+
+
+def cudaStreamCreate(handle: Out) -> None:
+    cudaStreamCreateWithFlags(handle, 0)
+
+
+def cudaStreamCreateWithFlags(handle: Out, flags: int) -> None:
+    abi.check_flags(flags, "cudaStreamNonBlocking")
+    handle.set(runtime.add(Stream(runtime.current().scheduler, blocking=not flags)))
+
+
+def cudaStreamCreateWithPriority(handle: Out, flags: int, priority: int) -> None:
+    """CUDA clamps a priority to the device's range, which here holds only 0."""
+    cudaStreamCreateWithFlags(handle, flags)
+
+
+def cudaStreamGetPriority(stream: Stream, priority: Out) -> None:
+    priority.set(0)
+
+
+def cudaDeviceGetStreamPriorityRange(least: Out | None, greatest: Out | None) -> None:
+    runtime.current()
+    for end in filter(None, (least, greatest)):
+        end.set(0)
+
+
+def cudaStreamGetFlags(stream: Stream, flags: Out) -> None:
+    flags.set(CONSTANTS["cudaStreamDefault" if stream.blocking else "cudaStreamNonBlocking"])
+
+
+def cudaStreamDestroy(handle: int) -> None:
+    runtime.remove(Stream, handle).destroy()
+
+
+def cudaStreamQuery(stream: Stream) -> None:
+    stream.scheduler.poll(stream.pending())
+
+
+def cudaStreamSynchronize(stream: Stream) -> None:
+    stream.synchronize()
+
+
+def cudaStreamWaitEvent(stream: Stream, event: Event, flags: int) -> None:
+    abi.check_flags(flags)
+    event.hold_back(stream)
+
+
+def cudaEventCreate(handle: Out) -> None:
+    cudaEventCreateWithFlags(handle, 0)
+
+
+def cudaEventCreateWithFlags(handle: Out, flags: int) -> None:
+    abi.check_flags(flags, "cudaEventBlockingSync", "cudaEventDisableTiming")
+    timed = not flags & CONSTANTS["cudaEventDisableTiming"]
+    handle.set(runtime.add(Event(runtime.current().scheduler, timed=timed)))
+
+
+def cudaEventDestroy(handle: int) -> None:
+    runtime.remove(Event, handle)
+
+
+def cudaEventRecord(event: Event, stream: Stream) -> None:
+    event.record(stream)
+
+
+def cudaEventQuery(event: Event) -> None:
+    event.scheduler.poll(event.pending())
+
+
+def cudaEventSynchronize(event: Event) -> None:
+    event.scheduler.wait(event.pending())
+
+
+def cudaEventElapsedTime(milliseconds: Out, start: Event, end: Event) -> None:
+    milliseconds.set((end.time() - start.time()) / 1e6)

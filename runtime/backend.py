@@ -1,0 +1,85 @@
+"""An OpenCL device made ready for use: the part of a CUDA device that outlives a reset."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from cocl.runtime import process, selftests, settings
+from cocl.runtime.builder import Builder
+from cocl.runtime.cache import Cache
+from cocl.runtime.capabilities import Capabilities, Kind
+from cocl.runtime.errors import PlatformError, Status
+from cocl.runtime.log import logger
+from cocl.runtime.module_format import Form
+from cocl.runtime.opencl import cl
+from cocl.runtime.settings import MemoryMode
+
+SelfTest = Callable[[cl.CommandQueue, Builder], bool]
+
+
+class Backend:
+    def __init__(self, capabilities: Capabilities) -> None:
+        self.capabilities = capabilities
+        self.forced_form = settings.form()
+        self.is_closing = False  # the process is exiting, and the driver's compiler may be gone
+        self._cache = Cache(settings.cache_dir())
+        with process.signal_handlers_kept():
+            self.context = cl.Context([capabilities.device])
+            self.queue = cl.CommandQueue(self.context)  # for the runtime's own, blocking work
+        self.builder = Builder(self.context, capabilities, self._cache)
+        self.memory_mode = self._choose_memory_mode()
+
+    @cached_property
+    def uses_subgroups(self) -> bool:
+        """Whether the uniform form exchanges warp data through sub-groups."""
+        return (
+            self.forced_form in (None, Form.NATIVE)
+            and self.capabilities.offers_subgroups
+            and self._passes(selftests.subgroups_are_warps)
+        )
+
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        """A kernel runs in the first of these that it has."""
+        if self.forced_form is Form.RESUMABLE:
+            return Form.RESUMABLE, Form.UNIFORM
+        if self.capabilities.ptx and self.forced_form is not Form.UNIFORM:
+            return Form.NATIVE, Form.UNIFORM, Form.RESUMABLE
+        return Form.UNIFORM, Form.RESUMABLE
+
+    @property
+    def maps_host_memory(self) -> bool:
+        """Whether kernels can use pinned memory."""
+        if self.memory_mode is MemoryMode.BUFFERS:
+            return self.capabilities.reaches_pinned_memory
+        return self.memory_mode is MemoryMode.HOST
+
+    def _choose_memory_mode(self) -> MemoryMode:
+        forced = settings.memory_mode()
+        if forced and not self._supports(forced):
+            reason = f"COCL_MEMORY={forced} does not work on {self.capabilities}"
+            raise PlatformError(Status.INITIALIZATION, reason)
+        return forced or next(filter(self._supports, MemoryMode))
+
+    def _supports(self, mode: MemoryMode) -> bool:
+        if mode is MemoryMode.HOST:
+            return self.capabilities.kind is Kind.CPU and self._passes(selftests.works_in_place)
+        return mode is MemoryMode.HEAP or self._passes(selftests.has_stable_addresses)
+
+    def _passes(self, test: SelfTest) -> bool:
+        """The verdict of a self-test. It runs once for each driver, in a context of its own."""
+        capabilities = self.capabilities
+        sources = (selftests.ADDRESS_SOURCE, selftests.SUBGROUP_SOURCE)
+        key = (test.__name__, str(capabilities), capabilities.versions, *sources)
+        verdict = self._cache.get(key)
+        if verdict is None:
+            try:
+                with process.signal_handlers_kept():
+                    context = cl.Context([capabilities.device])
+                    builder = Builder(context, capabilities, self._cache)
+                    verdict = bytes([test(cl.CommandQueue(context), builder)])
+            except (cl.Error, PlatformError) as error:  # not cached, as it may not last
+                logger.info("the self-test %s could not run: %s", test.__name__, error)
+                return False
+            self._cache.put(key, verdict)
+        logger.info("self-test %s: %s", test.__name__, "yes" if any(verdict) else "no")
+        return any(verdict)

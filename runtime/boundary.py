@@ -1,0 +1,153 @@
+"""Where libcocl enters Python. Arguments, status codes and the log of calls are handled here, once.
+
+An entry point is the function of the same name in `cocl.runtime.api`. It raises `CudaError` to
+fail, and each parameter's annotation says what the C value is turned into: see `_converter`.
+"""
+
+import atexit
+import ctypes
+import functools
+import logging
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from cocl.runtime import abi, api, log
+from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
+from cocl.runtime.backend import Backend
+from cocl.runtime.errors import CudaError, PlatformError, Status
+from cocl.runtime.events import Event
+from cocl.runtime.functions import Function
+from cocl.runtime.log import logger
+from cocl.runtime.modules import Symbol, Variable
+from cocl.runtime.opencl import cl, is_exhaustion
+from cocl.runtime.state import runtime
+from cocl.runtime.streams import Stream
+
+Converter = Callable[[int], Any]
+
+_C_TYPES = {"i": ctypes.c_int, "I": ctypes.c_uint, "Q": ctypes.c_uint64}
+
+_CONVERTERS: dict[object, Converter] = {
+    Backend: runtime.backend,
+    Dim3: functools.partial(struct.Struct("3I").unpack_from, HOST),
+    Event: functools.partial(runtime.get, Event),
+    Function: lambda stub: runtime.current().function(stub),
+    Stream: runtime.stream,
+    Variable: lambda shadow: runtime.current().variable(shadow),
+}
+
+_callbacks: list[object] = []  # C holds their addresses
+
+
+def attach(find_symbol: int, on_finalize: int) -> None:
+    """Take two functions of the shim, and load the drivers."""
+    find = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(find_symbol)
+    runtime.find_symbol = lambda host: Symbol.from_address(at) if (at := find(host)) else None
+    # These run only if the program is a Python that ends: the shim never finalises its own.
+    atexit.register(ctypes.CFUNCTYPE(None)(on_finalize))
+    atexit.register(runtime.begin_exit)
+    # The shim's exit handler is registered next, and has to run before those of the drivers.
+    with suppress(CudaError):  # the first call that needs a device reports it
+        runtime.visible_devices()
+
+
+def begin_exit() -> int:
+    runtime.begin_exit()
+    return 0
+
+
+def forget_module(handle: int) -> int:
+    runtime.unload(handle)
+    return 0
+
+
+def bind(name: str) -> int:
+    """The address of a C function that runs the entry point `name`, or 0."""
+    if name not in abi.FUNCTIONS:
+        log.warn_once(f"{name} is newer than the cocl that is installed for Python: upgrade it")
+        return 0
+    parameters = abi.FUNCTIONS[name]
+    call = _guarded(name, api.entry_point(name), parameters)
+    if logger.isEnabledFor(logging.DEBUG):
+        call = _logged(name, call, parameters)
+    signature = ctypes.CFUNCTYPE(ctypes.c_int, *(_C_TYPES[each["code"]] for each in parameters))
+    callback = signature(call)
+    _callbacks.append(callback)
+    return ctypes.cast(callback, ctypes.c_void_p).value or 0
+
+
+def _converter(annotation: object, parameter: abi.Parameter) -> Converter | None:
+    """`int` takes the value as it is, and `str` an enumerator's name, or "" for an unknown one."""
+    code = parameter.get("pointee", "")
+    if annotation is int:
+        return None
+    if annotation is str:
+        names = {CONSTANTS[name]: name for name in abi.ENUMS[parameter["enum"]]}
+        return lambda value: names.get(value, "")
+    if annotation is Out:
+        return functools.partial(Out, code)
+    if annotation == Out | None:
+        return lambda address: Out(code, address) if address else None
+    return _CONVERTERS[annotation]
+
+
+def _guarded(
+    name: str, function: Callable[..., None], parameters: list[abi.Parameter]
+) -> Callable[..., int]:
+    annotations = [each for key, each in function.__annotations__.items() if key != "return"]
+    converters = [
+        (index, convert)
+        for index, pair in enumerate(zip(annotations, parameters, strict=True))
+        if (convert := _converter(*pair))
+    ]
+
+    def call(*values: int) -> int:
+        try:
+            arguments = list(values)
+            for index, convert in converters:
+                arguments[index] = convert(values[index])
+            function(*arguments)
+        except BaseException as error:  # ctypes would print it, and return whatever it has at hand
+            return CONSTANTS[_report(name, error)]
+        return 0
+
+    return call
+
+
+def _report(name: str, error: BaseException) -> Status:
+    """Log a failure, and return its status."""
+    if isinstance(error, PlatformError):
+        log.warn_once(str(error))
+        return error.status
+    if isinstance(error, CudaError):
+        if error.status is not Status.NOT_READY:
+            logger.info("%s: %s: %s", name, error.status, error)
+        return error.status
+    if runtime.is_exiting:
+        return Status.UNLOADING
+    if isinstance(error, cl.Error):
+        log.warn_once(f"{name}: the OpenCL driver failed: {error}")
+        return Status.MEMORY_ALLOCATION if is_exhaustion(error) else Status.UNKNOWN
+    if isinstance(error, MemoryError):
+        return Status.MEMORY_ALLOCATION
+    logger.error("%s: internal error", name, exc_info=error)
+    return Status.UNKNOWN
+
+
+def _logged(
+    name: str, call: Callable[..., int], parameters: list[abi.Parameter]
+) -> Callable[..., int]:
+    statuses = {CONSTANTS[status]: status for status in abi.ENUMS["cudaError"]}
+
+    def logged(*values: int) -> int:
+        status = call(*values)
+        shown = (
+            f"{parameter['name']}={value:{'#x' if value > 1 << 32 else 'd'}}"
+            for parameter, value in zip(parameters, values, strict=True)
+        )
+        logger.debug("%s(%s) = %s", name, ", ".join(shown), statuses[status])
+        return status
+
+    return logged

@@ -1,0 +1,81 @@
+"""Builds OpenCL programs, through the disk cache."""
+
+import re
+import struct
+import threading
+import time
+from dataclasses import dataclass
+
+from cocl.runtime import process
+from cocl.runtime.cache import Cache
+from cocl.runtime.capabilities import Capabilities
+from cocl.runtime.errors import PlatformError, Status
+from cocl.runtime.log import logger
+from cocl.runtime.opencl import Program, cl
+
+_ENTRY_HEADER = struct.Struct("<I")  # the registers; the driver's binary follows
+
+# Drivers' compilers are not safe to run on two threads.
+_building = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Build:
+    program: Program
+    registers: int  # per thread; 0 if the driver does not tell
+
+
+class Builder:
+    def __init__(self, context: cl.Context, capabilities: Capabilities, cache: Cache) -> None:
+        self._context = context
+        self._capabilities = capabilities
+        self._cache = cache
+        self._builds: dict[tuple[str, ...], Build] = {}
+
+    def build(self, name: str, source: str, options: tuple[str, ...] = ()) -> Build:
+        """The program for `source`. `name` is for messages."""
+        flags = " ".join(["-w", *options, *(["-cl-nv-verbose"] if self._capabilities.ptx else [])])
+        key = ("program", str(self._capabilities), self._capabilities.versions, flags, source)
+        with _building:
+            if key not in self._builds:
+                with process.signal_handlers_kept():
+                    build = self._load(key, name, flags) or self._compile(key, name, source, flags)
+                self._builds[key] = build
+            return self._builds[key]
+
+    def _load(self, key: tuple[str, ...], name: str, flags: str) -> Build | None:
+        if (entry := self._cache.get(key)) is None:
+            return None
+        devices = [self._capabilities.device]
+        try:
+            program = Program(self._context, devices, [entry[_ENTRY_HEADER.size :]])
+            program._build(flags.encode(), devices)
+        except cl.Error as error:
+            logger.info("the driver refused the cached build of %s: %s", name, error)
+            return None
+        logger.info("loaded %s from the cache", name)
+        return Build(program, *_ENTRY_HEADER.unpack_from(entry))
+
+    def _compile(self, key: tuple[str, ...], name: str, source: str, flags: str) -> Build:
+        start = time.perf_counter()
+        device = self._capabilities.device
+        program = Program(self._context, source)
+        try:
+            program._build(flags.encode(), [device])
+        except cl.Error as error:
+            raise PlatformError(
+                Status.NO_KERNEL_IMAGE,
+                f"{self._capabilities} could not build {name} ({error}). Another device may work "
+                "(`cocl devices`), and `cocl-compile --emit-opencl` shows the source. "
+                f"With the options `{flags}` its compiler said:\n{self._log(program).strip()}",
+            ) from error
+        used = re.search(r"Used (\d+) registers", self._log(program))
+        registers = int(used[1]) if used else 0
+        match program.get_info(cl.program_info.BINARIES):
+            case [bytes(binary)] if binary:
+                self._cache.put(key, _ENTRY_HEADER.pack(registers) + binary)
+        logger.info("built %s in %.2f s", name, time.perf_counter() - start)
+        return Build(program, registers)
+
+    def _log(self, program: Program) -> str:
+        return str(program.get_build_info(self._capabilities.device, cl.program_build_info.LOG))

@@ -1,0 +1,97 @@
+"""All that a program has on one device. Resetting the device replaces this object."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from cocl.runtime.backend import Backend
+from cocl.runtime.errors import CudaError, Status
+from cocl.runtime.functions import Function
+from cocl.runtime.memory import Allocation, Memory, Use
+from cocl.runtime.modules import LoadedModule, Symbol, Variable, read_module
+from cocl.runtime.plans import GridControl
+from cocl.runtime.streams import Scheduler, Stream
+
+SymbolFinder = Callable[[int], Symbol | None]
+
+
+class Device:
+    def __init__(self, backend: Backend, find_symbol: SymbolFinder) -> None:
+        self.backend = backend
+        self.memory = Memory(backend)
+        self.scheduler = Scheduler(backend, self.memory)
+        self.cache_preference = "cudaFuncCachePreferNone"
+        self.stack_size = 1024
+        self._find_symbol = find_symbol
+        self._grid_control = GridControl(self.scheduler)
+        self._modules: dict[int, LoadedModule] = {}  # by the shim's handle
+        self._functions: dict[int, Function] = {}  # by the address of the host stub
+        self._thread_streams: dict[int, Stream] = {}
+        self._loading = threading.Lock()
+
+    def thread_stream(self) -> Stream:
+        """The calling thread's default stream. A later thread may inherit it with the id."""
+        thread = threading.get_ident()
+        if thread not in self._thread_streams:
+            self._thread_streams[thread] = Stream(self.scheduler, blocking=True)
+        return self._thread_streams[thread]
+
+    def allocate(self, size: int, use: Use, flags: int = 0) -> int:
+        """The address of new memory, or null for none."""
+        if size == 0:
+            return 0
+        try:
+            return self.memory.allocate(size, use, flags).address
+        except CudaError:
+            self.scheduler.synchronize()  # for frees that are still queued
+            self.memory.trim()
+            return self.memory.allocate(size, use, flags).address
+
+    def free(self, allocation: Allocation) -> None:
+        """Any queued kernel may be using the memory, so this waits for all of them."""
+        if self.scheduler.busy:
+            self.scheduler.synchronize()
+        self.memory.free(allocation)
+
+    def function(self, stub: int) -> Function:
+        if function := self._functions.get(stub):
+            return function
+        with self._loading:
+            module, name = self._resolve(stub, Status.INVALID_DEVICE_FUNCTION)
+            if name not in module.kernels:
+                raise CudaError(Status.INVALID_DEVICE_FUNCTION, f"there is no kernel {name}")
+            function = Function(module.kernels[name], module, self.scheduler, self._grid_control)
+            return self._functions.setdefault(stub, function)
+
+    def variable(self, shadow: int) -> Variable:
+        with self._loading:
+            module, name = self._resolve(shadow, Status.INVALID_SYMBOL)
+        if name not in module.variables:
+            raise CudaError(Status.INVALID_SYMBOL, f"there is no device variable {name}")
+        return module.variables[name]
+
+    def unload(self, handle: int) -> None:
+        """Forget a module, whose addresses another shared library may soon have."""
+        with self._loading:
+            module = self._modules.pop(handle, None)
+            self._functions = {
+                stub: each for stub, each in self._functions.items() if each.module is not module
+            }
+        if module and module.allocation:
+            with suppress(CudaError):
+                self.free(module.allocation)
+
+    def close(self) -> None:
+        with suppress(CudaError):
+            self.scheduler.synchronize()
+        self._functions.clear()
+        self._modules.clear()
+        self.memory.free_all()
+
+    def _resolve(self, address: int, status: Status) -> tuple[LoadedModule, str]:
+        if (symbol := self._find_symbol(address)) is None:
+            raise CudaError(status, f"no kernel or device variable is at {address:#x}")
+        if symbol.module not in self._modules:
+            module = read_module(symbol.image)
+            self._modules[symbol.module] = LoadedModule(module, self.backend, self.memory)
+        return self._modules[symbol.module], symbol.name.decode()

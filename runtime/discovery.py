@@ -1,0 +1,88 @@
+"""Lists the OpenCL devices and picks the one that COCL_DEVICE means."""
+
+import functools
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from cocl.runtime import process, settings
+from cocl.runtime.capabilities import CPU_THREAD_STACK, Capabilities, examine
+from cocl.runtime.errors import PlatformError, Status
+from cocl.runtime.log import logger
+from cocl.runtime.opencl import cl
+
+_NO_DEVICE = (
+    "no OpenCL device was found. Install your GPU's OpenCL driver, or one for the CPU: "
+    "`pip install 'cocl[standalone]'`, or PoCL (Debian's pocl-opencl-icd)"
+)
+
+# Other names for platforms.
+_ALIASES = {"pocl": "portable computing language"}
+
+
+def _standalone_driver() -> Path | None:
+    """Intel's CPU runtime from PyPI, whose own .icd file holds a wrong path."""
+    for folder in map(Path, sys.path):
+        if any(folder.glob("intel_opencl_rt-*.dist-info")):
+            for lib in (folder.parent.parent, folder / "lib", folder):
+                if (driver := lib / "libintelocl.so").exists():
+                    return driver
+    return None
+
+
+def _unregistered_drivers() -> Iterator[str]:
+    """Drivers that are often installed with no .icd file. The loader skips any that is absent."""
+    if "OCL_ICD_VENDORS" not in os.environ:
+        yield "libnvidia-opencl.so.1"
+    if "oclgrind" in settings.device().lower():
+        yield from map(str, Path("/usr").glob("lib*/oclgrind/liboclgrind-rt-icd.so"))
+    if driver := _standalone_driver():
+        yield str(driver)
+
+
+def _devices_of(platform: cl.Platform) -> list[Capabilities]:
+    try:
+        usable = [each for each in platform.get_devices() if each.available]
+        return [examine(each) for each in usable if each.compiler_available]
+    except cl.Error as error:
+        logger.info("skipping the platform %s: %s", platform.name, error)
+        return []
+
+
+@functools.cache
+def list_devices() -> tuple[Capabilities, ...]:
+    """Every device, the best first."""
+    drivers = filter(None, [os.environ.get("OCL_ICD_FILENAMES"), *_unregistered_drivers()])
+    with (
+        process.signal_handlers_kept(),
+        process.thread_stacks(CPU_THREAD_STACK),
+        process.environment(OCL_ICD_FILENAMES=":".join(drivers), POCL_SIGFPE_HANDLER="0"),
+    ):
+        try:
+            platforms = cl.get_platforms()
+        except cl.Error as error:
+            logger.info("no OpenCL platform: %s", error)
+            return ()
+        distinct = {(each.name, each.version): each for each in platforms}
+        found = [device for platform in distinct.values() for device in _devices_of(platform)]
+    return tuple(sorted(found, key=lambda device: (device.rank, device.platform)))
+
+
+def choose(devices: Sequence[Capabilities], wanted: str) -> Capabilities:
+    """The device with the index `wanted`, or the best with it in its platform's or own name."""
+    if not devices:
+        raise PlatformError(Status.NO_DEVICE, _NO_DEVICE)
+    if wanted.isdecimal() and int(wanted) < len(devices):
+        return devices[int(wanted)]
+    # A short number is a wrong index, not a piece of a model's name.
+    if not wanted.isdecimal() or len(wanted) > 2:
+        text = _ALIASES.get(wanted.lower(), wanted.lower())
+        # Platforms come first, as PoCL names its device after the processor: "...Intel(R)...".
+        matches = [each for each in devices if text in each.platform.lower()]
+        matches += [each for each in devices if text in each.name.lower()]
+        matches += [each for each in devices if text == each.kind.lower()]
+        if matches:
+            return matches[0]
+    listing = "".join(f"\n  {index}: {each}" for index, each in enumerate(devices))
+    raise PlatformError(Status.NO_DEVICE, f"COCL_DEVICE={wanted} matches none of:{listing}")

@@ -1,0 +1,49 @@
+"""How the runtime fails. The boundary turns a `CudaError` into its status code."""
+
+from enum import StrEnum
+
+
+class Status(StrEnum):
+    """The codes that the runtime returns. Their numbers are in cocl/error_codes.h alone."""
+
+    ASSERT = "cudaErrorAssert"
+    COOPERATIVE_LAUNCH_TOO_LARGE = "cudaErrorCooperativeLaunchTooLarge"
+    HOST_MEMORY_ALREADY_REGISTERED = "cudaErrorHostMemoryAlreadyRegistered"
+    HOST_MEMORY_NOT_REGISTERED = "cudaErrorHostMemoryNotRegistered"
+    INITIALIZATION = "cudaErrorInitializationError"
+    INVALID_CONFIGURATION = "cudaErrorInvalidConfiguration"
+    INVALID_DEVICE = "cudaErrorInvalidDevice"
+    INVALID_DEVICE_FUNCTION = "cudaErrorInvalidDeviceFunction"
+    INVALID_HANDLE = "cudaErrorInvalidResourceHandle"
+    INVALID_KERNEL_IMAGE = "cudaErrorInvalidKernelImage"
+    INVALID_MEMCPY_DIRECTION = "cudaErrorInvalidMemcpyDirection"
+    INVALID_PITCH = "cudaErrorInvalidPitchValue"
+    INVALID_SYMBOL = "cudaErrorInvalidSymbol"
+    INVALID_VALUE = "cudaErrorInvalidValue"
+    LAUNCH_FAILURE = "cudaErrorLaunchFailure"
+    LAUNCH_OUT_OF_RESOURCES = "cudaErrorLaunchOutOfResources"
+    MEMORY_ALLOCATION = "cudaErrorMemoryAllocation"
+    NO_DEVICE = "cudaErrorNoDevice"
+    NO_KERNEL_IMAGE = "cudaErrorNoKernelImageForDevice"
+    NOT_READY = "cudaErrorNotReady"
+    NOT_SUPPORTED = "cudaErrorNotSupported"
+    UNKNOWN = "cudaErrorUnknown"
+    UNLOADING = "cudaErrorCudartUnloading"
+    UNSUPPORTED_LIMIT = "cudaErrorUnsupportedLimit"
+
+
+class CudaError(Exception):
+    """A call fails as it would on any CUDA device. The reason is logged on request."""
+
+    def __init__(self, status: Status, reason: str) -> None:
+        super().__init__(reason)
+        self.status = status
+
+
+class PlatformError(CudaError):
+    """A call fails because of this device or installation, so the user is always told why."""
+
+
+def require(condition: object, reason: str, status: Status = Status.INVALID_VALUE) -> None:
+    if not condition:
+        raise CudaError(status, reason)

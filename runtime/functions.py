@@ -1,0 +1,194 @@
+"""A kernel on a device: checks launches against the limits, and prepares a plan for each shape."""
+
+import math
+import threading
+from dataclasses import replace
+
+from cocl.runtime import variants
+from cocl.runtime.abi import Dim3
+from cocl.runtime.capabilities import MAX_GRID, MAX_THREADS, REGISTER_FILE, WARP_SIZE
+from cocl.runtime.errors import CudaError, PlatformError, Status, require
+from cocl.runtime.log import logger
+from cocl.runtime.module_format import Kernel, Role
+from cocl.runtime.modules import LoadedModule
+from cocl.runtime.opencl import cl, is_exhaustion
+from cocl.runtime.plans import GridControl, Plan
+from cocl.runtime.ranges import round_up
+from cocl.runtime.streams import Scheduler, Stream
+from cocl.runtime.variants import Variant
+
+_MAX_X, _MAX_Y, _MAX_Z = MAX_GRID
+
+
+class Function:
+    def __init__(
+        self, kernel: Kernel, module: LoadedModule, scheduler: Scheduler, grid_control: GridControl
+    ) -> None:
+        self.kernel = kernel
+        self.module = module
+        self._scheduler = scheduler
+        self._grid_control = grid_control
+        self._backend = scheduler.backend
+        self._capabilities = capabilities = scheduler.backend.capabilities
+        variants.check_features(kernel, capabilities)
+        self.max_threads = min(kernel.max_threads or MAX_THREADS, capabilities.max_threads)
+        self.max_dynamic_shared = max(capabilities.default_shared - kernel.shared_size, 0)
+        self.carveout = -1
+        self._syncs_grid = any(each.role is Role.GRID for each in kernel.arguments)
+        self._plans: dict[tuple[Dim3, int], Plan] = {}
+        self._planning = threading.Lock()
+
+    def allow_dynamic_shared(self, size: int) -> None:
+        require(size >= 0, "the size is negative")
+        if self.kernel.shared_size + size > self._capabilities.max_shared:
+            raise self._too_much_shared(size, self._capabilities.max_shared)
+        self.max_dynamic_shared = size
+
+    def launch(self, stream: Stream, grid: Dim3, block: Dim3, arguments: int, shared: int) -> None:
+        if self._syncs_grid:
+            raise self._refusal(
+                Status.INVALID_CONFIGURATION,
+                "it synchronises the whole grid, so it needs cudaLaunchCooperativeKernel",
+            )
+        plan = self._checked_plan(grid, block, shared)
+        try:
+            with self._scheduler.lock:
+                plan.enqueue(stream, grid, arguments)
+        except cl.Error as error:
+            self._replan(plan, shared, error)
+            self.launch(stream, grid, block, arguments, shared)
+        stream.pace()
+
+    def launch_cooperatively(
+        self, stream: Stream, grid: Dim3, block: Dim3, arguments: int, shared: int
+    ) -> None:
+        plan = self._checked_plan(grid, block, shared)
+        limit = self._resident_blocks(plan, shared) * self._capabilities.compute_units
+        if math.prod(grid) > limit:
+            reason = f"the grid has {math.prod(grid)} blocks, and {limit} can run at once"
+            raise self._refusal(Status.COOPERATIVE_LAUNCH_TOO_LARGE, reason)
+        if not self._syncs_grid:
+            self.launch(stream, grid, block, arguments, shared)
+            return
+        try:
+            self._grid_control.launch(plan, stream, grid, arguments)
+        except cl.Error as error:
+            self._replan(plan, shared, error)
+            self.launch_cooperatively(stream, grid, block, arguments, shared)
+        stream.pace()
+
+    def occupancy(self, threads: int, shared: int) -> int:
+        """How many such blocks one multiprocessor is sure to run at once."""
+        require(threads > 0, "the block size is not positive")
+        if threads > self.max_threads or shared > self.max_dynamic_shared:
+            return 0
+        if self._capabilities.multiprocessor.blocks == 1:
+            return 1
+        return self._resident_blocks(self._plan((threads, 1, 1), shared), shared)
+
+    def resources(self) -> tuple[int, int]:
+        """The largest block that can be launched, and the registers per thread, or 0."""
+        plan = self._plan((min(self.max_threads, WARP_SIZE), 1, 1), 0)
+        return min(self.max_threads, self._group_limit(plan)), plan.registers
+
+    def _checked_plan(self, grid: Dim3, block: Dim3, shared: int) -> Plan:
+        x, y, z = grid
+        if not (0 < x <= _MAX_X and 0 < y <= _MAX_Y and 0 < z <= _MAX_Z):
+            reason = f"the grid is {grid}, and must lie between (1, 1, 1) and {MAX_GRID}"
+            raise CudaError(Status.INVALID_CONFIGURATION, reason)
+        if shared > self.max_dynamic_shared:
+            raise self._too_much_shared(shared, self.kernel.shared_size + self.max_dynamic_shared)
+        return self._plans.get((block, shared)) or self._plan(block, shared)
+
+    def _plan(self, block: Dim3, shared: int) -> Plan:
+        with self._planning:
+            if (block, shared) not in self._plans:
+                self._check_block(block)
+                self._plans[block, shared] = self._fit(block, shared)
+            return self._plans[block, shared]
+
+    def _check_block(self, block: Dim3) -> None:
+        capabilities, threads = self._capabilities, math.prod(block)
+        require(threads, f"the block {block} is empty", Status.INVALID_CONFIGURATION)
+        too_long = any(map(int.__gt__, block, capabilities.max_block))
+        if too_long or threads > capabilities.max_threads:
+            raise self._refusal(
+                Status.INVALID_CONFIGURATION,
+                f"the block is {block}, and the limit is {capabilities.max_threads} threads "
+                f"within {capabilities.max_block}",
+            )
+        if threads > self.max_threads:
+            reason = f"the block has {threads} threads, and __launch_bounds__ is {self.max_threads}"
+            raise self._refusal(Status.INVALID_VALUE, reason)
+        needed, limit = threads * self.kernel.private_size, capabilities.private_memory
+        if limit and needed > limit:
+            reason = f"a block needs {needed} bytes for its threads' arrays; the limit is {limit}"
+            raise self._refusal(Status.LAUNCH_OUT_OF_RESOURCES, reason)
+
+    def _fit(self, block: Dim3, shared: int) -> Plan:
+        """Build the kernel, and again if what it turns out to need calls for another variant."""
+        capabilities, threads = self._capabilities, math.prod(block)
+        if self.kernel.shared_size > capabilities.local_memory:
+            raise self._too_much_shared(shared, capabilities.local_memory)
+        variant = variants.choose(self.kernel, self._backend, block[0], threads)
+        plan = self._build(variant, block, shared)
+        room = capabilities.local_memory - plan.local_size
+        if shared > room:
+            raise self._refusal(
+                Status.LAUNCH_OUT_OF_RESOURCES,
+                f"its {variant} needs {plan.local_size + shared} bytes of local memory, "
+                f"and the limit is {capabilities.local_memory}",
+            )
+        if shared and plan.local_size + shared > capabilities.local_argument_limit:
+            variant = replace(variant, shared_bytes=variants.static_shared_size(shared, room))
+            plan = self._build(variant, block, shared)
+        if plan.registers > (limit := variants.register_limit(self.kernel, threads)):
+            plan = self._build(replace(variant, max_registers=limit), block, shared)
+        if threads > (limit := self._group_limit(plan)):
+            reason = f"the block has {threads} threads, and this kernel's limit is {limit}"
+            raise self._refusal(Status.LAUNCH_OUT_OF_RESOURCES, reason)
+        logger.info("%s, block %s: %s", self.kernel.display_name, block, plan.variant)
+        return plan
+
+    def _replan(self, plan: Plan, shared: int, error: cl.Error) -> None:
+        """After the driver refused a launch: try with fewer registers, or else give up."""
+        if not is_exhaustion(error):
+            raise error
+        if not self._capabilities.ptx or plan.variant.max_registers:
+            reason = f"the driver has not the resources for blocks of {plan.block} ({error})"
+            raise self._refusal(Status.LAUNCH_OUT_OF_RESOURCES, reason) from error
+        limit = variants.register_limit(self.kernel, math.prod(plan.block))
+        variant = replace(plan.variant, max_registers=limit)
+        self._plans[plan.block, shared] = self._build(variant, plan.block, shared)
+
+    def _build(self, variant: Variant, block: Dim3, shared: int) -> Plan:
+        kernel, backend = self.kernel, self._backend
+        require(not backend.is_closing, "no kernel can be built during exit", Status.UNLOADING)
+        options = variant.options(kernel, backend)
+        build = backend.builder.build(kernel.display_name, kernel.sources[variant.form], options)
+        return Plan(kernel, self.module, self._scheduler, build, variant, block, shared)
+
+    def _group_limit(self, plan: Plan) -> int:
+        return plan.group_limit if self._capabilities.reports_group_size else MAX_THREADS
+
+    def _resident_blocks(self, plan: Plan, shared: int) -> int:
+        unit = self._capabilities.multiprocessor
+        warps = round_up(math.prod(plan.block), WARP_SIZE) // WARP_SIZE
+        # Registers go to a warp in steps of 8 per thread, from one quarter of the file.
+        registers = round_up(plan.registers or plan.variant.max_registers or 255, 8) * WARP_SIZE
+        resident_warps = min(unit.threads // WARP_SIZE, REGISTER_FILE // 4 // registers * 4)
+        local = plan.local_size + (0 if plan.variant.shared_bytes else shared)
+        by_memory = unit.shared // round_up(local + unit.reserved_shared + 1, 256)
+        return max(min(unit.blocks, resident_warps // warps, by_memory), 1)
+
+    def _too_much_shared(self, dynamic: int, limit: int) -> CudaError:
+        most = self._capabilities.max_shared
+        return self._refusal(
+            Status.INVALID_VALUE,
+            f"it needs {self.kernel.shared_size + dynamic} bytes of shared memory, and the limit "
+            f"is {limit}" + (f", or {most} after cudaFuncSetAttribute" if most > limit else ""),
+        )
+
+    def _refusal(self, status: Status, reason: str) -> CudaError:
+        name, device = self.kernel.display_name, self._capabilities.name
+        return PlatformError(status, f"cannot run {name} on {device}: {reason}")

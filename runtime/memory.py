@@ -1,0 +1,189 @@
+"""Allocations: carved from regions, and found again from any address inside them."""
+
+import threading
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from cocl.runtime import regions
+from cocl.runtime.abi import HOST
+from cocl.runtime.backend import Backend
+from cocl.runtime.capabilities import MIB
+from cocl.runtime.errors import CudaError, Status
+from cocl.runtime.opencl import cl
+from cocl.runtime.ranges import FreeList, RangeMap, round_up
+from cocl.runtime.regions import ALIGNMENT, Heap, Region, Source
+from cocl.runtime.settings import MemoryMode
+
+SLAB_SIZE = 4 * MIB
+
+
+class Use(Enum):
+    """Who made an allocation, which decides who may free it."""
+
+    DEVICE = auto()  # cudaMalloc
+    ORDERED = auto()  # cudaMallocAsync
+    INTERNAL = auto()  # the runtime, on the device; or the program, which has since let go of it
+    PINNED = auto()  # cudaHostAlloc
+    REGISTERED = auto()  # the program, which then called cudaHostRegister
+
+
+@dataclass(eq=False, slots=True)
+class Allocation:
+    address: int
+    size: int
+    use: Use
+    pool: "Pool | None" = None
+    region: Region | None = None  # if it is on the device
+    flags: int = 0
+
+
+class Pool:
+    """Small blocks share slabs. Empty regions beyond `threshold` bytes go back to the driver."""
+
+    def __init__(self, source: Source, threshold: int) -> None:
+        self.threshold = threshold
+        self.reserved = 0
+        self.used = 0
+        self._source = source
+        self._regions = RangeMap[Region]()
+        self._empty: dict[int, Region] = {}
+        self._free = FreeList()
+
+    def take(self, size: int) -> tuple[int, Region]:
+        size = round_up(size, ALIGNMENT)
+        if (address := self._free.take(size)) is None:
+            self._grow(size)
+            return self.take(size)
+        region = self._regions.find(address)
+        assert region is not None
+        self._empty.pop(region.address, None)
+        self.used += size
+        return address, region
+
+    def give(self, address: int, size: int) -> None:
+        size = round_up(size, ALIGNMENT)
+        self.used -= size
+        region = self._regions.find(address)
+        assert region is not None
+        if self._free.give(address, size) == region.size - ALIGNMENT:
+            self._empty[region.address] = region
+            self.trim(
+                self.reserved - sum(each.size for each in self._empty.values()) + self.threshold
+            )
+
+    def trim(self, keep: int) -> None:
+        """Release empty regions, the largest first, while more than `keep` bytes are reserved."""
+        for region in sorted(self._empty.values(), key=lambda region: -region.size):
+            if self.reserved <= keep:
+                return
+            del self._empty[region.address]
+            self._free.remove(region.address)
+            self._regions.remove(region)
+            self.reserved -= region.size
+            self._source.release(region)
+
+    def _grow(self, size: int) -> None:
+        # The end of a region stays unused, so that free ranges never merge across two.
+        wanted = size + ALIGNMENT
+        fits_slab = (
+            size <= SLAB_SIZE // 4 and self._source.capacity - self._source.used >= SLAB_SIZE
+        )
+        region = self._source.acquire(SLAB_SIZE if fits_slab else wanted)
+        self._regions.add(region)
+        self.reserved += region.size
+        self._free.give(region.address, region.size - ALIGNMENT)
+
+
+class Memory:
+    """The address space of one device. Freeing does not wait: that is up to the caller."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._queue = backend.queue
+        self.is_host_memory = backend.memory_mode is MemoryMode.HOST
+        self.source = regions.device_source(backend)
+        self.heap = self.source if isinstance(self.source, Heap) else None
+        self.ordered_pool = Pool(self.source, threshold=0)
+        common = Pool(self.source, threshold=SLAB_SIZE)
+        self._pools = {
+            Use.DEVICE: common,
+            Use.INTERNAL: common,
+            Use.ORDERED: self.ordered_pool,
+            Use.PINNED: Pool(regions.pinned_source(backend), threshold=SLAB_SIZE),
+        }
+        self._allocations = RangeMap[Allocation]()
+        self._lock = threading.RLock()
+
+    def allocate(self, size: int, use: Use, flags: int = 0) -> Allocation:
+        pool = self._pools[use]
+        with self._lock:
+            address, region = pool.take(size)
+            on_device = None if use is Use.PINNED else region
+            allocation = Allocation(address, size, use, pool, on_device, flags)
+            self._allocations.add(allocation)
+        return allocation
+
+    def register(self, address: int, size: int, flags: int) -> None:
+        with self._lock:
+            if found := self._allocations.find(address, size):
+                again = found.use is Use.REGISTERED
+                status = Status.HOST_MEMORY_ALREADY_REGISTERED if again else Status.INVALID_VALUE
+                raise CudaError(status, f"the range overlaps the one at {found.address:#x}")
+            self._allocations.add(Allocation(address, size, Use.REGISTERED, flags=flags))
+
+    def find(self, address: int) -> Allocation | None:
+        with self._lock:
+            return self._allocations.find(address)
+
+    def claim(self, address: int, *uses: Use) -> Allocation:
+        """Take over the allocation that starts at `address`, so that none can free it again."""
+        with self._lock:
+            found = self._allocations.find(address)
+            if found is None or found.address != address or found.use not in uses:
+                reason = f"{address:#x} is not the start of a live allocation of this kind"
+                raise CudaError(Status.INVALID_VALUE, reason)
+            found.use = Use.INTERNAL
+            return found
+
+    def free(self, allocation: Allocation) -> None:
+        with self._lock:
+            self._allocations.remove(allocation)
+            allocation.region = None
+            if allocation.pool:
+                allocation.pool.give(allocation.address, allocation.size)
+
+    def trim(self, pool: Pool | None = None, keep: int = 0) -> None:
+        """Return what one pool, or each, holds and does not use."""
+        with self._lock:
+            for each in [pool] if pool else self._pools.values():
+                each.trim(keep)
+
+    def free_all(self) -> None:
+        for allocation in self._allocations:
+            self.free(allocation)
+        self.trim()
+
+    def read(self, allocation: Allocation, offset: int, size: int) -> bytes:
+        """Read device memory now, whatever the streams are doing."""
+        address = allocation.address + offset
+        if self.is_host_memory:
+            return bytes(HOST[address : address + size])
+        data = bytearray(size)
+        buffer, start = locate(allocation, address)
+        cl.enqueue_copy(self._queue, data, buffer, src_offset=start)
+        return bytes(data)
+
+    def write(self, allocation: Allocation, offset: int, data: bytes | bytearray) -> None:
+        """Write device memory now, whatever the streams are doing."""
+        address = allocation.address + offset
+        if self.is_host_memory:
+            HOST[address : address + len(data)] = data
+        else:
+            buffer, start = locate(allocation, address)
+            # A blocking write may return before the data has arrived.
+            cl.enqueue_copy(self._queue, buffer, data, dst_offset=start, is_blocking=False).wait()
+
+
+def locate(allocation: Allocation, address: int) -> tuple[cl.Buffer, int]:
+    """The buffer that holds an address of a device allocation, and the offset in it."""
+    assert allocation.region is not None
+    return allocation.region.buffer, address - allocation.region.origin

@@ -1,0 +1,66 @@
+"""A stream's message buffer, through which kernels print, assert and trap.
+
+Whenever something is about to wait for the stream, a read of the buffer's header is queued. Once
+that read has ended, the records that it counts are whole, even while later kernels add more.
+"""
+
+import struct
+from collections import deque
+
+from cocl.runtime import printing
+from cocl.runtime.errors import Status
+from cocl.runtime.log import warn_once
+from cocl.runtime.memory import Memory, Use, locate
+from cocl.runtime.opencl import cl, is_complete
+
+_HEADER = struct.Struct("<IIII")  # capacity, used, fault, reserved
+_FAULTS = {1: Status.ASSERT, 2: Status.LAUNCH_FAILURE}
+
+
+class MessageBuffer:
+    def __init__(self, memory: Memory, capacity: int) -> None:
+        self._memory = memory
+        self._capacity = capacity
+        self._allocation = memory.allocate(_HEADER.size + capacity, Use.INTERNAL)
+        self._snapshots: deque[tuple[cl.Event, bytearray]] = deque()
+        self._printed = 0
+        self._clear(capacity)
+        self.argument = struct.pack("<Q", self._allocation.address)
+        self.has_new_writers = False  # kernels queued since the last snapshot
+
+    def snapshot(self, queue: cl.CommandQueue) -> cl.Event:
+        header = bytearray(_HEADER.size)
+        buffer, offset = locate(self._allocation, self._allocation.address)
+        event = cl.enqueue_copy(queue, header, buffer, src_offset=offset, is_blocking=False)
+        self._snapshots.append((event, header))
+        self.has_new_writers = False
+        return event
+
+    def drain(self) -> Status | None:
+        """Print what the finished snapshots cover, and return the fault that they show."""
+        header = None
+        while self._snapshots and is_complete(self._snapshots[0][0]):
+            _, header = self._snapshots.popleft()
+        if header is None:
+            return None
+        _, used, fault, _ = _HEADER.unpack(header)
+        end = min(used, self._capacity)
+        if end > self._printed:
+            start = _HEADER.size + self._printed
+            printing.print_records(self._memory.read(self._allocation, start, end - self._printed))
+            self._printed = end
+        if used > self._capacity:
+            warn_once(
+                f"device printf output was lost, as it filled {self._capacity} bytes between two "
+                "synchronisations. Raise cudaLimitPrintfFifoSize with cudaDeviceSetLimit"
+            )
+        if used and not self._snapshots and not self.has_new_writers:
+            self._clear(end)
+        return _FAULTS.get(fault)
+
+    def free(self) -> None:
+        self._memory.free(self._allocation)
+
+    def _clear(self, size: int) -> None:
+        self._memory.write(self._allocation, 0, _HEADER.pack(self._capacity, 0, 0, 0) + bytes(size))
+        self._printed = 0

@@ -1,0 +1,62 @@
+"""Keeps the host process the program's own while drivers and libraries set themselves up."""
+
+import ctypes
+import os
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+libc = ctypes.CDLL(None)
+
+# Room for a struct sigaction, which starts with the handler, or for a pthread_attr_t.
+_Opaque = ctypes.c_uint64 * 32
+
+
+def _actions() -> dict[int, ctypes.Array[ctypes.c_uint64]]:
+    actions = {number: _Opaque() for number in range(1, signal.SIGRTMIN)}
+    for number, action in actions.items():
+        libc.sigaction(number, None, action)
+    return actions
+
+
+@contextmanager
+def signal_handlers_kept() -> Iterator[None]:
+    """Undo the handlers that a driver installs, as LLVM does when it first compiles."""
+    before = _actions()
+    try:
+        yield
+    finally:
+        for number, action in _actions().items():
+            if action[0] != before[number][0]:
+                libc.sigaction(number, before[number], None)
+
+
+@contextmanager
+def environment(**variables: str) -> Iterator[None]:
+    """Set variables for a library that reads them as it loads, but not for child processes."""
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value
+
+
+@contextmanager
+def thread_stacks(size: int) -> Iterator[None]:
+    """Give the threads that start meanwhile a stack of `size` bytes, unless they ask for one."""
+    before, larger = _Opaque(), _Opaque()
+    libc.pthread_getattr_default_np(before)
+    libc.pthread_getattr_default_np(larger)
+    libc.pthread_attr_setstacksize(larger, ctypes.c_size_t(size))
+    libc.pthread_setattr_default_np(larger)
+    try:
+        yield
+    finally:
+        libc.pthread_setattr_default_np(before)
+        libc.pthread_attr_destroy(before)
+        libc.pthread_attr_destroy(larger)

@@ -1,0 +1,65 @@
+"""Describes a device in CUDA's terms."""
+
+import hashlib
+
+from cocl.runtime import capabilities as limits
+from cocl.runtime.abi import FieldValue
+from cocl.runtime.backend import Backend
+from cocl.runtime.regions import ALIGNMENT
+from cocl.runtime.settings import MemoryMode
+
+_INT_MAX = 2**31 - 1
+
+
+def properties(backend: Backend) -> dict[str, FieldValue]:
+    """The fields of cudaDeviceProp that are not zero."""
+    device = backend.capabilities
+    unit = device.multiprocessor
+    in_place = backend.memory_mode is MemoryMode.HOST
+    return {
+        "name": device.name.encode()[:255],
+        "uuid": hashlib.sha256(f"{device} {device.pci}".encode()).digest()[:16],
+        "major": limits.COMPUTE_CAPABILITY[0],
+        "minor": limits.COMPUTE_CAPABILITY[1],
+        "totalGlobalMem": device.heap_size
+        if backend.memory_mode is MemoryMode.HEAP
+        else device.memory,
+        "totalConstMem": device.constant_memory,
+        "memPitch": _INT_MAX,
+        "sharedMemPerBlock": device.default_shared,
+        "sharedMemPerBlockOptin": device.max_shared,
+        "sharedMemPerMultiprocessor": unit.shared,
+        "reservedSharedMemPerBlock": unit.reserved_shared,
+        "textureAlignment": ALIGNMENT,
+        "texturePitchAlignment": ALIGNMENT,
+        "surfaceAlignment": ALIGNMENT,
+        "l2CacheSize": min(device.cache_size, _INT_MAX),
+        "warpSize": limits.WARP_SIZE,
+        "maxThreadsPerBlock": device.max_threads,
+        "maxThreadsDim": device.max_block,
+        "maxGridSize": limits.MAX_GRID,
+        "multiProcessorCount": device.compute_units,
+        "maxThreadsPerMultiProcessor": unit.threads,
+        "maxBlocksPerMultiProcessor": unit.blocks,
+        "regsPerBlock": limits.REGISTER_FILE,
+        "regsPerMultiprocessor": limits.REGISTER_FILE,
+        "clockRate": device.clock_mhz * 1000,
+        "globalL1CacheSupported": device.cache_size > 0,
+        "localL1CacheSupported": device.cache_size > 0,
+        "ECCEnabled": device.error_correction,
+        "integrated": device.integrated,
+        "pciDomainID": device.pci[0],
+        "pciBusID": device.pci[1],
+        "pciDeviceID": device.pci[2],
+        "kernelExecTimeoutEnabled": device.watchdog,
+        "deviceOverlap": True,
+        "asyncEngineCount": 1,
+        "concurrentKernels": True,
+        "cooperativeLaunch": True,
+        "unifiedAddressing": True,
+        "canMapHostMemory": backend.maps_host_memory,
+        "hostNativeAtomicSupported": in_place,
+        "hostRegisterSupported": True,
+        "canUseHostPointerForRegisteredMem": in_place,
+        "memoryPoolsSupported": True,
+    }

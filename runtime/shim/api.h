@@ -1,0 +1,3 @@
+/* The headers whose functions libcocl exports. */
+#include <cuda_profiler_api.h>
+#include <cuda_runtime_api.h>

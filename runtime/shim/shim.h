@@ -1,0 +1,66 @@
+/* What the files of libcocl share. */
+#ifndef COCL_SHIM_H
+#define COCL_SHIM_H
+
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "api.h"
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* calls.c */
+
+/* An entry point that Python implements. It is bound at its first call. */
+struct entry {
+  const char *name;
+  void *_Atomic function;
+};
+
+/* Makes `entry->function` callable from this thread. */
+cudaError_t prepare_call(struct entry *entry);
+/* Keeps `status` as the thread's last error if it is one, and returns it. */
+cudaError_t finish_call(cudaError_t status);
+/* Tells the runtime, if it runs, that the module with this handle is being unloaded. */
+void forget_module(void *handle);
+
+/* glibc's hook behind C++'s thread_local. It also runs first of all when the thread calls exit. */
+int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
+extern void *__dso_handle;
+
+/* locate.c */
+
+struct installation {
+  char python[PATH_MAX];    /* the interpreter's program */
+  char libpython[PATH_MAX]; /* its shared library */
+  char packages[PATH_MAX];  /* the folder of the cocl package that holds this library, or "" */
+};
+
+/* Finds the Python to run on, or says on stderr why there is none. */
+bool locate_python(struct installation *found);
+
+/* python.c; "the boundary" is the module cocl.runtime.boundary */
+
+/* Starts Python or joins the one that runs, and hands the boundary these two functions. */
+bool start_python(void *find_symbol, void (*on_finalize)(void));
+/* Gives this thread a Python thread state, which would otherwise be made anew for each call. */
+void keep_thread_state(void);
+/* Calls a function of the boundary, as PyObject_CallMethod would. The result is an address. */
+void *call_boundary(const char *function, const char *format, const void *argument);
+/* From now on, threads that end leave Python alone. */
+void abandon_python(void);
+
+/* registry.c */
+
+/* A kernel or variable. The layout is known to cocl.runtime.modules. */
+struct symbol {
+  const char *name;  /* in the device code */
+  const void *image; /* the module's container */
+  void *module;      /* the module's handle */
+};
+
+/* The symbol that stands at this host address, or NULL. */
+const struct symbol *find_symbol(const void *address);
+
+#endif

@@ -1,0 +1,133 @@
+"""The runtime of this process: its devices, and the objects that the program has handles to."""
+
+import itertools
+import threading
+from contextlib import suppress
+from typing import TypeVar
+
+from cocl.runtime import discovery, log, settings
+from cocl.runtime.abi import CONSTANTS
+from cocl.runtime.backend import Backend
+from cocl.runtime.capabilities import Capabilities
+from cocl.runtime.device import Device, SymbolFinder
+from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.events import Event
+from cocl.runtime.streams import Stream
+
+# Long enough for a driver to finish compiling. A kernel that runs for longer is left running.
+_EXIT_SECONDS = 20
+
+_LEGACY_HANDLES = (0, CONSTANTS["cudaStreamLegacy"])
+_PER_THREAD_HANDLE = CONSTANTS["cudaStreamPerThread"]
+
+_Object = TypeVar("_Object", Stream, Event)
+
+
+class _ThreadState(threading.local):
+    ordinal = 0
+
+
+class Runtime:
+    def __init__(self) -> None:
+        self.find_symbol: SymbolFinder = lambda address: None
+        self.thread = _ThreadState()
+        self.device_flags: dict[int, int] = {}
+        self.is_exiting = False
+        self._visible: list[Capabilities] = []
+        self._backends: dict[int, Backend] = {}
+        self._devices: dict[int, Device] = {}
+        self._objects: dict[int, Stream | Event] = {}
+        self._handles = itertools.count(0x1000, 16)  # never reused, so a stale one is caught
+        self._lock = threading.RLock()
+
+    def visible_devices(self) -> list[Capabilities]:
+        """The devices that have an ordinal."""
+        with self._lock:
+            if not self._visible:
+                log.configure()
+                self._visible = [discovery.choose(discovery.list_devices(), settings.device())]
+            return self._visible
+
+    def check_ordinal(self, ordinal: int) -> None:
+        count = len(self.visible_devices())
+        require(0 <= ordinal < count, f"there is no device {ordinal}", Status.INVALID_DEVICE)
+
+    def backend(self, ordinal: int) -> Backend:
+        with self._lock:
+            if ordinal not in self._backends:
+                self.check_ordinal(ordinal)
+                require(not self.is_exiting, "no device can start during exit", Status.UNLOADING)
+                backend = self._backends[ordinal] = Backend(self._visible[ordinal])
+                log.logger.info("using %s, %s memory", backend.capabilities, backend.memory_mode)
+            return self._backends[ordinal]
+
+    def device(self, ordinal: int) -> Device:
+        with self._lock:
+            if ordinal not in self._devices:
+                require(not self.is_exiting, "no device can start during exit", Status.UNLOADING)
+                self._devices[ordinal] = Device(self.backend(ordinal), self.find_symbol)
+            return self._devices[ordinal]
+
+    def current(self) -> Device:
+        """The calling thread's device, if it is fit for work."""
+        ordinal = self.thread.ordinal
+        device = self._devices.get(ordinal) or self.device(ordinal)
+        if device.scheduler.fault:
+            device.scheduler.check()
+        return device
+
+    def reset(self) -> None:
+        with self._lock:
+            self.check_ordinal(self.thread.ordinal)
+            self.device_flags.pop(self.thread.ordinal, None)
+            if device := self._devices.pop(self.thread.ordinal, None):
+                self._objects = {
+                    handle: each
+                    for handle, each in self._objects.items()
+                    if each.scheduler is not device.scheduler
+                }
+                device.close()
+
+    def add(self, item: Stream | Event) -> int:
+        handle = next(self._handles)
+        self._objects[handle] = item
+        return handle
+
+    def get(self, kind: type[_Object], handle: int) -> _Object:
+        item = self._objects.get(handle)
+        if not isinstance(item, kind):
+            raise CudaError(Status.INVALID_HANDLE, f"{handle:#x} is no {kind.__name__.lower()}")
+        item.scheduler.check()
+        return item
+
+    def remove(self, kind: type[_Object], handle: int) -> _Object:
+        with self._lock:
+            item = self.get(kind, handle)
+            del self._objects[handle]
+            return item
+
+    def stream(self, handle: int) -> Stream:
+        if handle in _LEGACY_HANDLES:
+            return self.current().scheduler.legacy
+        if handle == _PER_THREAD_HANDLE:
+            return self.current().thread_stream()
+        return self.get(Stream, handle)
+
+    def unload(self, module: int) -> None:
+        if not self.is_exiting:
+            for device in list(self._devices.values()):
+                device.unload(module)
+
+    def begin_exit(self) -> None:
+        """Leave the drivers nothing to do on their own threads, now and after later calls."""
+        if self.is_exiting:
+            return
+        self.is_exiting = True
+        for device in list(self._devices.values()):
+            device.backend.is_closing = device.scheduler.is_synchronous = True
+            with suppress(CudaError):
+                if not device.scheduler.drain(_EXIT_SECONDS):
+                    log.logger.warning("exiting while a kernel is still running")
+
+
+runtime = Runtime()

@@ -1,0 +1,208 @@
+"""Streams, and the order among them. A stream is an in-order OpenCL queue.
+
+A command is queued like this, with the scheduler's lock held:
+
+    stream.submit(cl.enqueue_something(stream.queue, ..., wait_for=stream.prerequisites()))
+
+Waiting is done without the lock, so that other threads can go on queueing.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from cocl.runtime import settings
+from cocl.runtime.backend import Backend
+from cocl.runtime.errors import CudaError, PlatformError, Status
+from cocl.runtime.memory import Memory
+from cocl.runtime.messages import MessageBuffer
+from cocl.runtime.opencl import cl, is_complete
+
+# The host waits rather than get more than twice this many commands ahead of a stream.
+_QUEUE_DEPTH = 2048
+
+
+class Stream:
+    def __init__(self, scheduler: "Scheduler", *, blocking: bool) -> None:
+        self.scheduler = scheduler
+        self.blocking = blocking  # ordered with the legacy stream
+        self.queue = cl.CommandQueue(
+            scheduler.backend.context, properties=cl.command_queue_properties.PROFILING_ENABLE
+        )
+        self._last: cl.Event | None = None  # None when the stream is known to be idle
+        self._joined: cl.Event | None = None  # the legacy stream's command that this one follows
+        self._messages: MessageBuffer | None = None
+        self._deferred: deque[tuple[cl.Event, Callable[[], None]]] = deque()
+        self._submitted = 0
+        self._milestone: cl.Event | None = None
+        self._destroyed = False
+
+    # With the lock held
+
+    def prerequisites(self) -> list[cl.Event] | None:
+        """The work of other streams that this one's next command must follow."""
+        scheduler = self.scheduler
+        if self is scheduler.legacy:
+            return _tails(scheduler.unjoined) if scheduler.unjoined else None
+        tail = scheduler.legacy.tail() if self.blocking else None
+        return None if tail is None or tail is self._joined else [tail]
+
+    def submit(self, event: cl.Event, *, holds_host_memory: bool = False) -> None:
+        """Note a command that was queued after the prerequisites, and get it started."""
+        scheduler = self.scheduler
+        self.queue.flush()
+        if self._last is None:
+            scheduler.busy[self] = None
+        self._last = event
+        self._submitted += 1
+        if self is scheduler.legacy:
+            scheduler.unjoined.clear()
+        elif self.blocking:
+            scheduler.unjoined[self] = None
+            self._joined = scheduler.legacy._last
+        if holds_host_memory:  # pyopencl would wait for such an event when dropping it
+            self.defer(lambda: None)
+
+    def mark(self, after: cl.Event | None = None) -> cl.Event:
+        """Queue a command that does nothing, but has a time and can follow another."""
+        others = [*(self.prerequisites() or ()), *filter(None, [after])]
+        earlier = list(filter(None, [self.tail()]))
+        event = cl.enqueue_marker(self.queue, wait_for=others + earlier if others else None)
+        self.submit(event)
+        return event
+
+    def defer(self, action: Callable[[], None]) -> None:
+        """Run `action` some time after all that is queued now has ended."""
+        self._run_deferred()
+        if self._last is None:
+            action()
+        else:
+            self._deferred.append((self._last, action))
+
+    def tail(self) -> cl.Event | None:
+        """What to wait for in order to follow all of this stream's work, its messages included."""
+        if self._messages and self._messages.has_new_writers:
+            self._last = self._messages.snapshot(self.queue)
+            self.queue.flush()
+        return self._last
+
+    def message_buffer(self) -> MessageBuffer:
+        if self._messages is None:
+            self._messages = MessageBuffer(self.scheduler.memory, self.scheduler.message_capacity)
+            self.scheduler.has_messages = True
+        return self._messages
+
+    def retire(self) -> None:
+        """Act on the work that has ended."""
+        scheduler, messages = self.scheduler, self._messages
+        idle = self._last is None or is_complete(self._last)
+        self._run_deferred()
+        if messages and (fault := messages.drain()):
+            scheduler.fault = scheduler.fault or fault
+        if idle and not (messages and messages.has_new_writers):
+            self._last = self._milestone = None
+            self._submitted = 0
+            scheduler.busy.pop(self, None)
+            scheduler.unjoined.pop(self, None)
+            if messages and self._destroyed:
+                messages.free()
+                self._messages = None
+
+    def _run_deferred(self) -> None:
+        while self._deferred and is_complete(self._deferred[0][0]):
+            self._deferred.popleft()[1]()
+
+    # Without the lock
+
+    def pending(self, *, with_prerequisites: bool = False) -> list[cl.Event]:
+        """The work that synchronising this stream waits for."""
+        with self.scheduler.lock:
+            events = _tails([self])
+            if with_prerequisites or self is self.scheduler.legacy:
+                events += self.prerequisites() or []
+            return events
+
+    def synchronize(self) -> None:
+        self.scheduler.wait(self.pending())
+
+    def pace(self) -> None:
+        """Called after queueing: waits if the host should not run further ahead."""
+        if self.scheduler.is_synchronous:
+            self.synchronize()
+        elif self._submitted >= _QUEUE_DEPTH:
+            with self.scheduler.lock:
+                earlier, self._milestone, self._submitted = self._milestone, self.tail(), 0
+            self.scheduler.wait([earlier] if earlier else [])
+
+    def destroy(self) -> None:
+        """Work that is queued still runs."""
+        with self.scheduler.lock:
+            self._destroyed = True
+            self.tail()
+            self.retire()
+
+
+def _tails(streams: Iterable[Stream]) -> list[cl.Event]:
+    return [tail for stream in streams if (tail := stream.tail()) is not None]
+
+
+class Scheduler:
+    """What the streams of one device share."""
+
+    def __init__(self, backend: Backend, memory: Memory) -> None:
+        self.backend = backend
+        self.memory = memory
+        self.lock = threading.RLock()
+        self.fault: Status | None = None
+        self.is_synchronous = settings.launches_block()
+        self.message_capacity = backend.capabilities.default_message_capacity
+        self.has_messages = False  # some stream has a message buffer
+        # Both are sets, in dicts for a repeatable order.
+        self.busy: dict[Stream, None] = {}
+        self.unjoined: dict[Stream, None] = {}  # with work that the legacy stream has yet to follow
+        self.legacy = Stream(self, blocking=True)
+
+    def check(self) -> None:
+        """After a kernel's fault, every call fails until the device is reset."""
+        if self.fault:
+            raise CudaError(self.fault, "a kernel failed")
+
+    def pending(self) -> list[cl.Event]:
+        with self.lock:
+            return _tails(self.busy)
+
+    def synchronize(self) -> None:
+        self.wait(self.pending())
+
+    def wait(self, events: list[cl.Event]) -> None:
+        try:
+            for event in events:
+                event.wait()
+        except cl.Error as error:
+            self.fault = self.fault or Status.LAUNCH_FAILURE
+            reason = f"queued work failed on the device, perhaps by a bad memory access ({error})"
+            raise PlatformError(self.fault, reason) from error
+        self.retire()
+
+    def poll(self, events: list[cl.Event]) -> None:
+        """Like `wait`, but refuses to block."""
+        if not all(map(is_complete, events)):
+            raise CudaError(Status.NOT_READY, "the work has not finished")
+        self.wait(events)
+
+    def retire(self) -> None:
+        with self.lock:
+            for stream in list(self.busy):
+                stream.retire()
+        self.check()
+
+    def drain(self, seconds: float) -> bool:
+        """Wait for all work, but no longer than `seconds`. Returns whether it ended."""
+        events, deadline = self.pending(), time.monotonic() + seconds
+        while not all(map(is_complete, events)):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.001)
+        self.wait(events)
+        return True

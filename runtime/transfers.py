@@ -1,0 +1,194 @@
+"""Copies and fills, with CUDA's rules for when the host waits.
+
+Everything is a block of rows, of which a plain range is the case of one row.
+"""
+
+import ctypes
+from typing import Any, NamedTuple
+
+from cocl.runtime.abi import HOST
+from cocl.runtime.capabilities import KIB, MIB
+from cocl.runtime.errors import CudaError, Status
+from cocl.runtime.memory import Allocation, Memory, locate
+from cocl.runtime.opencl import cl
+from cocl.runtime.streams import Stream
+
+# An asynchronous copy from pageable memory up to this size is staged. A larger one waits.
+_STAGING_LIMIT = 16 * MIB
+# On an idle CPU device, up to this size the calling thread is done before another would wake.
+_INLINE_LIMIT = 64 * KIB
+
+
+class Rows(NamedTuple):
+    address: int
+    width: int
+    height: int
+    pitch: int
+    allocation: Allocation | None  # None for pageable host memory
+
+    @property
+    def span(self) -> int:
+        return self.pitch * (self.height - 1) + self.width
+
+    @property
+    def on_device(self) -> bool:
+        return self.allocation is not None and self.allocation.region is not None
+
+    @property
+    def starts(self) -> range:
+        return range(self.address, self.address + self.height * self.pitch, self.pitch)
+
+
+def rows(memory: Memory, address: int, width: int, height: int = 1, pitch: int = 0) -> Rows:
+    """The rows at `address`, which must not leave the allocation that they start in."""
+    if not address:
+        raise CudaError(Status.INVALID_VALUE, "a pointer is null")
+    allocation = memory.find(address)
+    found = Rows(address, width, height, pitch if height > 1 else width, allocation)
+    if address + found.span > (allocation.address + allocation.size if allocation else len(HOST)):
+        raise CudaError(
+            Status.INVALID_VALUE, f"{found.span} bytes at {address:#x} are out of range"
+        )
+    return found
+
+
+def copy(stream: Stream, target: Rows, source: Rows, *, asynchronous: bool) -> None:
+    scheduler = stream.scheduler
+    waits = _host_waits(target, source, asynchronous)
+    between_hosts = not (target.on_device or source.on_device)
+    if between_hosts or _runs_inline(stream, source, waits):
+        _await_turn(stream)
+        for to, start in zip(target.starts, source.starts, strict=True):
+            ctypes.memmove(to, start, source.width)
+        return
+    with scheduler.lock:
+        if target.on_device and source.on_device:
+            _copy_on_device(stream, target, source)
+        else:
+            host = target if source.on_device else source
+            data: memoryview | bytes = HOST[host.address : host.address + host.span]
+            if host.allocation is None and not waits:
+                data = bytes(data)
+            ends = _end(target, data), _end(source, data)
+            _enqueue_copy(stream, *ends, source.width, source.height)
+    if waits:
+        stream.synchronize()
+    else:
+        stream.pace()
+
+
+def fill(stream: Stream, target: Rows, byte: int) -> None:
+    if target.allocation is None:
+        raise CudaError(Status.INVALID_VALUE, f"{target.address:#x} is not known to the device")
+    if not target.on_device or _runs_inline(stream, target, waits=False):
+        _await_turn(stream)
+        for start in target.starts:
+            ctypes.memset(start, byte, target.width)
+        return
+    size = target.width * target.height
+    with stream.scheduler.lock:
+        if target.pitch == target.width:
+            _enqueue_fill(stream, _end(target), byte, size)
+        else:
+            scratch = _scratch(stream, target)
+            _enqueue_fill(stream, scratch, byte, size)
+            _enqueue_copy(stream, _end(target), scratch, target.width, target.height)
+    stream.pace()
+
+
+def _host_waits(target: Rows, source: Rows, asynchronous: bool) -> bool:
+    if target.on_device and source.on_device:
+        return False
+    if not asynchronous or target.allocation is None:
+        return True
+    return source.allocation is None and source.span > _STAGING_LIMIT
+
+
+def _runs_inline(stream: Stream, block: Rows, waits: bool) -> bool:
+    """Whether the calling thread should do the work itself."""
+    scheduler = stream.scheduler
+    is_quick = block.span <= _INLINE_LIMIT and not scheduler.busy
+    return scheduler.memory.is_host_memory and (waits or is_quick)
+
+
+def _await_turn(stream: Stream) -> None:
+    if stream.scheduler.busy:
+        stream.scheduler.wait(stream.pending(with_prerequisites=True))
+
+
+class _End(NamedTuple):
+    """One side of a copy, in OpenCL's terms."""
+
+    storage: Any  # a buffer, or host memory
+    offset: int
+    pitch: int
+
+    @property
+    def origin(self) -> tuple[int, int]:
+        return self.offset % self.pitch, self.offset // self.pitch
+
+
+def _end(block: Rows, host_data: memoryview | bytes = b"") -> _End:
+    if block.allocation is not None and block.on_device:
+        return _End(*locate(block.allocation, block.address), block.pitch)
+    return _End(host_data, 0, block.pitch)
+
+
+def _scratch(stream: Stream, like: Rows) -> _End:
+    """A buffer for packed rows, which the driver keeps as long as queued commands use it."""
+    context = stream.scheduler.backend.context
+    return _End(
+        cl.Buffer(context, cl.mem_flags.READ_WRITE, like.width * like.height), 0, like.width
+    )
+
+
+def _copy_on_device(stream: Stream, target: Rows, source: Rows) -> None:
+    to, start = _end(target), _end(source)
+    overlaps = to.offset < start.offset + source.span and start.offset < to.offset + target.span
+    # Within one buffer, OpenCL refuses both of these.
+    if to.storage is start.storage and (overlaps or to.pitch != start.pitch):
+        scratch = _scratch(stream, source)
+        _enqueue_copy(stream, scratch, start, source.width, source.height)
+        start = scratch
+    _enqueue_copy(stream, to, start, source.width, source.height)
+
+
+def _enqueue_copy(stream: Stream, target: _End, source: _End, width: int, height: int) -> None:
+    to_buffer, from_buffer = (isinstance(end.storage, cl.Buffer) for end in (target, source))
+    is_packed = target.pitch == source.pitch == width
+    options: dict[str, Any]
+    if to_buffer and from_buffer:
+        if is_packed:
+            options = {"dst_offset": target.offset, "src_offset": source.offset}
+            options["byte_count"] = width * height
+        else:
+            options = _rectangle(width, height, dst=target, src=source)
+    else:
+        buffer, host = (target, source) if to_buffer else (source, target)
+        if is_packed:
+            options = {"dst_offset" if to_buffer else "src_offset": buffer.offset}
+        else:
+            options = _rectangle(width, height, buffer=buffer, host=host)
+        options["is_blocking"] = False
+    event = cl.enqueue_copy(
+        stream.queue, target.storage, source.storage, wait_for=stream.prerequisites(), **options
+    )
+    stream.submit(event, holds_host_memory=not (to_buffer and from_buffer))
+
+
+def _rectangle(width: int, height: int, **ends: _End) -> dict[str, Any]:
+    """The arguments of a rectangular copy, under pyopencl's names for its two ends."""
+    options: dict[str, Any] = {"region": (width, height)}
+    for name, end in ends.items():
+        options |= {f"{name}_origin": end.origin, f"{name}_pitches": (end.pitch,)}
+    return options
+
+
+def _enqueue_fill(stream: Stream, target: _End, byte: int, size: int) -> None:
+    """Drivers store a pattern at a time, so the widest that the range allows is the fastest."""
+    unit = next(width for width in (16, 8, 4, 2, 1) if (target.offset | size) % width == 0)
+    pattern, after = bytes([byte]) * unit, stream.prerequisites()
+    event = cl.enqueue_fill_buffer(
+        stream.queue, target.storage, pattern, target.offset, size, after
+    )
+    stream.submit(event)
