@@ -92,6 +92,13 @@ def y_regular_part(order: int, z: Real) -> Real:
     return (mp.bessely(order, x) - singular) / x**order
 
 
+def constants(form: Format) -> Iterator[tuple[str, str, Real]]:
+    root = mp.sqrt(0.5)
+    yield "SQRT1_2_REST", "What rounding takes from sqrt(1 / 2)", root - form.round(root)
+    largest_exponent = 3 - form.least_exponent - form.precision
+    yield "LARGEST_LOG", "The last integer whose exp is finite", mp.floor(largest_exponent * mp.ln2)
+
+
 def polynomials(form: Format) -> Iterator[tuple[str, str, list[Real]]]:
     """Yield the name, the meaning and the coefficients of each single polynomial."""
     yield "erfcx", "(1 + 2x) erfcx(x) - 1 in (x - 4) / (x + 4)", fit(form, erfcx_excess, -1, 1, 1)
@@ -163,6 +170,9 @@ def piece(form: Format, function: Function, low: float, high: float) -> list[Rea
 def paragraphs(form: Format) -> Iterator[str]:
     yield "// Written by tools/fit_math_tables.py. Coefficients start with the constant term."
     declare = f"__constant {form.type} cocl_{{}}_{form.suffix}".format
+    for name, meaning, value in constants(form):
+        literal = form.literals([value], "").strip()
+        yield f"// {meaning}.\n#define COCL_{name}_{form.suffix.upper()} ({literal})"
     for name, meaning, coefficients in polynomials(form):
         body = form.literals(coefficients, "    ")
         yield f"// {meaning}.\n{declare(name + '_fit')}[] = {{\n{body}}};"

@@ -1,5 +1,4 @@
-// Single-precision functions that OpenCL lacks: relatives of erf, and Bessel functions.
-// The polynomials are described in math_tables_f32.cl.
+// Written by tools/derive_math_f32.py from math_special_f64.cl, which explains it.
 
 float cocl_horner_f32(__constant float *coefficients, int count, float t) {
     float sum = coefficients[count - 1];
@@ -11,7 +10,7 @@ float cocl_horner_f32(__constant float *coefficients, int count, float t) {
 
 float cocl_erfcx_f32(float x) {
     float a = fmin(fabs(x), 0x1p60f), inverse = 1 / (a + 4), t = (a - 4) * inverse;
-    t = fma(fma(-t, a, fma(-4.0f, t + 1, a)), inverse, t);  // undoes the rounding of a +- 4
+    t = fma(fma(-t, a, fma(-4.0f, t + 1, a)), inverse, t);
     float scale = 0.5f / (fabs(x) + 0.5f);
     float value = fma(COCL_FIT_F32(cocl_erfcx_fit_f32, t), scale, scale);
     if (!(x < 0)) return value;
@@ -19,15 +18,13 @@ float cocl_erfcx_f32(float x) {
     return isinf(growth) ? growth : growth + fma(growth, fma(a, a, -square), -value);
 }
 
-// In the lower tail, erfc magnifies the rounding error of its argument z by about 2 z^2.
 float cocl_normcdf_f32(float x) {
     float z = -M_SQRT1_2_F * x, value = 0.5f * erfc(z);
     if (!(z > 0.5f && z < 30)) return value;
-    float lost = fma(1.21016175e-08f, -x, fma(M_SQRT1_2_F, -x, -z));
+    float lost = fma(COCL_SQRT1_2_REST_F32, -x, fma(M_SQRT1_2_F, -x, -z));
     return fma(-value, (2 * z + 1 / (z + 0.5f)) * lost, value);
 }
 
-// erfinv(x), given also 1 - x^2, which keeps its accuracy when x rounds to 1.
 float cocl_erfinv_given_f32(float x, float gap) {
     float w = -log(gap);
     if (w < 4) return x * COCL_FIT_F32(cocl_erfinv_near_fit_f32, w);
@@ -45,13 +42,11 @@ float cocl_normcdfinv_f32(float p) {
     return M_SQRT2_F * cocl_erfinv_given_f32(2 * p - 1, 4 * p * (1 - p));
 }
 
-// A Bessel function below 8, from the piece of its table that holds x.
 float cocl_piecewise_f32(__constant float (*piece)[COCL_PIECE_LENGTH_F32], float x) {
     while (x > (*piece)[0]) piece++;
     return cocl_horner_f32(*piece + 3, COCL_PIECE_LENGTH_F32 - 3, x - (*piece)[1] - (*piece)[2]);
 }
 
-// J and Y of order 0 or 1 from 8 on: (P + iQ) exp(i (x - pi/4 - order pi/2)) sqrt(2 / (pi x)).
 float2 cocl_hankel_f32(int order, float x) {
     if (isinf(x)) return 0.0f;
     float z = 64 / (x * x), sine = sin(x), cosine = cos(x);
@@ -91,7 +86,6 @@ float cocl_y1_f32(float x) {
     return fma(M_2_PI_F * log(x), cocl_piecewise_f32(cocl_j1_pieces_f32, x), regular) - pole;
 }
 
-// The recurrence of J and Y, from orders 0 and 1 up to order n. It stops at an overflow.
 float cocl_raise_order_f32(int n, float x, float lower, float upper) {
     for (int k = 1; k < n && !isinf(upper); k++) {
         float next = fma(2.0f * k / x, upper, -lower);
@@ -101,8 +95,6 @@ float cocl_raise_order_f32(int n, float x, float lower, float upper) {
     return n == 0 ? lower : upper;
 }
 
-// Going up is stable only to order |x|. Beyond, the ratios of neighbours come from going down,
-// starting so far above n that the start is forgotten.
 float cocl_jn_f32(int n, float x) {
     if (n < 0 || isnan(x)) return NAN;
     int stable = n <= 1 || fabs(x) >= n ? n : (int)fabs(x);
@@ -119,9 +111,8 @@ float cocl_yn_f32(int n, float x) {
     return n < 0 ? NAN : cocl_raise_order_f32(n, x, cocl_y0_f32(x), cocl_y1_f32(x));
 }
 
-// envelope * exp(a) / sqrt(a), which is finite a little longer than exp(a) is.
 float cocl_bessel_growth_f32(float a, float envelope) {
-    if (a < 88) return envelope / sqrt(a) * exp(a);
+    if (a < COCL_LARGEST_LOG_F32) return envelope / sqrt(a) * exp(a);
     float root = exp(a / 2);
     return isinf(a) ? a : envelope / sqrt(a) * root * root;
 }

@@ -1,5 +1,6 @@
 // Double-precision functions that OpenCL lacks: relatives of erf, and Bessel functions.
-// The polynomials are described in math_tables_f64.cl.
+// The polynomials are described in math_tables_f64.cl. After a change, run
+// tools/derive_math_f32.py.
 
 double cocl_horner_f64(__constant double *coefficients, int count, double t) {
     double sum = coefficients[count - 1];
@@ -23,7 +24,7 @@ double cocl_erfcx_f64(double x) {
 double cocl_normcdf_f64(double x) {
     double z = -M_SQRT1_2 * x, value = 0.5 * erfc(z);
     if (!(z > 0.5 && z < 30)) return value;
-    double lost = fma(-4.833646656726457e-17, -x, fma(M_SQRT1_2, -x, -z));
+    double lost = fma(COCL_SQRT1_2_REST_F64, -x, fma(M_SQRT1_2, -x, -z));
     return fma(-value, (2 * z + 1 / (z + 0.5)) * lost, value);
 }
 
@@ -121,7 +122,7 @@ double cocl_yn_f64(int n, double x) {
 
 // envelope * exp(a) / sqrt(a), which is finite a little longer than exp(a) is.
 double cocl_bessel_growth_f64(double a, double envelope) {
-    if (a < 700) return envelope / sqrt(a) * exp(a);
+    if (a < COCL_LARGEST_LOG_F64) return envelope / sqrt(a) * exp(a);
     double root = exp(a / 2);
     return isinf(a) ? a : envelope / sqrt(a) * root * root;
 }

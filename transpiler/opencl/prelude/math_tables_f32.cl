@@ -1,5 +1,11 @@
 // Written by tools/fit_math_tables.py. Coefficients start with the constant term.
 
+// What rounding takes from sqrt(1 / 2).
+#define COCL_SQRT1_2_REST_F32 (1.21016175e-08f)
+
+// The last integer whose exp is finite.
+#define COCL_LARGEST_LOG_F32 (8.80000000e+01f)
+
 // (1 + 2x) erfcx(x) - 1 in (x - 4) / (x + 4).
 __constant float cocl_erfcx_fit_f32[] = {
     2.32995123e-01f, -1.39621079e-01f, 1.53796840e-02f, 6.80961311e-02f, -1.01039954e-01f,

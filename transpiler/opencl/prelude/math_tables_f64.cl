@@ -1,5 +1,11 @@
 // Written by tools/fit_math_tables.py. Coefficients start with the constant term.
 
+// What rounding takes from sqrt(1 / 2).
+#define COCL_SQRT1_2_REST_F64 (-4.8336466567264567e-17)
+
+// The last integer whose exp is finite.
+#define COCL_LARGEST_LOG_F64 (7.0900000000000000e+02)
+
 // (1 + 2x) erfcx(x) - 1 in (x - 4) / (x + 4).
 __constant double cocl_erfcx_fit_f64[] = {
     2.3299511862555250e-01, -1.3962111684056228e-01, 1.5379652102619974e-02,
