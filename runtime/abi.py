@@ -33,7 +33,7 @@ FUNCTIONS: dict[str, list[Parameter]] = _description["functions"]
 CONSTANTS: dict[str, int] = _description["constants"]
 ENUMS: dict[str, list[str]] = _description["enums"]
 COMMENTS: dict[str, str] = _description["comments"]
-_RECORDS: dict[str, dict[str, Any]] = _description["records"]
+RECORDS: dict[str, dict[str, Any]] = _description["records"]
 
 
 class Out:
@@ -52,7 +52,7 @@ class Out:
 
     def fill(self, record: str, values: Mapping[str, FieldValue]) -> None:
         """Write a struct. Fields that have no value are zero."""
-        layout = _RECORDS[record]
+        layout = RECORDS[record]
         image = bytearray(layout["size"])
         for name, value in values.items():
             offset, code = layout["fields"][name]

@@ -4,6 +4,7 @@ import re
 import struct
 import threading
 import time
+import uuid
 from dataclasses import dataclass
 
 from cocl.runtime import process
@@ -58,10 +59,21 @@ class Builder:
 
     def _compile(self, key: tuple[str, ...], name: str, source: str, flags: str) -> Build:
         start = time.perf_counter()
-        device = self._capabilities.device
+        build = self._run_compiler(name, source, flags)
+        if self._capabilities.ptx and not build.registers:
+            # The driver reports no registers for a program that it finds in its own cache.
+            unique = f"{source}\nkernel void cocl_{uuid.uuid4().hex}(void) {{}}\n"
+            build = self._run_compiler(name, unique, flags)
+        match build.program.get_info(cl.program_info.BINARIES):
+            case [bytes(binary)] if binary:
+                self._cache.put(key, _ENTRY_HEADER.pack(build.registers) + binary)
+        logger.info("built %s in %.2f s", name, time.perf_counter() - start)
+        return build
+
+    def _run_compiler(self, name: str, source: str, flags: str) -> Build:
         program = Program(self._context, source)
         try:
-            program._build(flags.encode(), [device])
+            program._build(flags.encode(), [self._capabilities.device])
         except cl.Error as error:
             raise PlatformError(
                 Status.NO_KERNEL_IMAGE,
@@ -69,13 +81,8 @@ class Builder:
                 "(`cocl devices`), and `cocl-compile --emit-opencl` shows the source. "
                 f"With the options `{flags}` its compiler said:\n{self._log(program).strip()}",
             ) from error
-        used = re.search(r"Used (\d+) registers", self._log(program))
-        registers = int(used[1]) if used else 0
-        match program.get_info(cl.program_info.BINARIES):
-            case [bytes(binary)] if binary:
-                self._cache.put(key, _ENTRY_HEADER.pack(registers) + binary)
-        logger.info("built %s in %.2f s", name, time.perf_counter() - start)
-        return Build(program, registers)
+        counts = re.findall(r"Used (\d+) registers", self._log(program))
+        return Build(program, max(map(int, counts), default=0))
 
     def _log(self, program: Program) -> str:
         return str(program.get_build_info(self._capabilities.device, cl.program_build_info.LOG))

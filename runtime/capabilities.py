@@ -88,7 +88,9 @@ class Capabilities:
     @property
     def max_shared(self) -> int:
         """The shared memory that a kernel can opt in to."""
-        return self.local_memory if self.ptx else min(self.local_memory, MAX_SHARED)
+        if self.ptx:  # room is left for the unused `shared` argument and for padding
+            return max(self.local_memory - KIB, self.default_shared)
+        return min(self.local_memory, MAX_SHARED)
 
     @property
     def default_shared(self) -> int:
@@ -196,8 +198,9 @@ def _with_nvidia_facts(standard: Capabilities) -> Capabilities:
     multiprocessor = _NVIDIA_MULTIPROCESSORS.get(ptx, _LEAST_MULTIPROCESSOR)
     local_memory = standard.local_memory
     if ptx in _NVIDIA_MULTIPROCESSORS:
-        # One KiB is left for the unused `shared` argument and for padding.
-        local_memory = multiprocessor.shared - multiprocessor.reserved_shared - KIB
+        local_memory = multiprocessor.shared - multiprocessor.reserved_shared
+    # Past the device's memory the driver would move buffers, and their addresses with them.
+    memory = standard.memory - max(standard.memory // 64, 256 * MIB)
     domain, bus, slot = (
         _optional(device, f"pci_{part}_id_nv") for part in ("domain", "bus", "slot")
     )
@@ -207,9 +210,8 @@ def _with_nvidia_facts(standard: Capabilities) -> Capabilities:
         multiprocessor=multiprocessor,
         local_memory=local_memory,
         local_argument_limit=standard.local_memory - KIB,
-        # Past the device's memory the driver would move buffers, and their addresses with them.
-        memory=standard.memory - max(standard.memory // 64, 256 * MIB),
-        max_allocation=standard.memory,
+        memory=memory,
+        max_allocation=memory,
         reports_group_size=False,
         reaches_pinned_memory=True,
         watchdog=bool(_optional(device, "kernel_exec_timeout_nv")),

@@ -11,12 +11,14 @@ from cocl.runtime.capabilities import KIB, MIB
 from cocl.runtime.errors import CudaError, Status
 from cocl.runtime.memory import Allocation, Memory, locate
 from cocl.runtime.opencl import cl
+from cocl.runtime.ranges import round_up
 from cocl.runtime.streams import Stream
 
 # An asynchronous copy from pageable memory up to this size is staged. A larger one waits.
 _STAGING_LIMIT = 16 * MIB
 # On an idle CPU device, up to this size the calling thread is done before another would wake.
 _INLINE_LIMIT = 64 * KIB
+_WIDE_PATTERN = 16
 
 
 class Rows(NamedTuple):
@@ -185,10 +187,15 @@ def _rectangle(width: int, height: int, **ends: _End) -> dict[str, Any]:
 
 
 def _enqueue_fill(stream: Stream, target: _End, byte: int, size: int) -> None:
-    """Drivers store a pattern at a time, so the widest that the range allows is the fastest."""
-    unit = next(width for width in (16, 8, 4, 2, 1) if (target.offset | size) % width == 0)
-    pattern, after = bytes([byte]) * unit, stream.prerequisites()
-    event = cl.enqueue_fill_buffer(
-        stream.queue, target.storage, pattern, target.offset, size, after
-    )
-    stream.submit(event)
+    """Drivers store a pattern at a time, so all but the ragged ends get a wide one."""
+    start, end = target.offset, target.offset + size
+    first = min(round_up(start, _WIDE_PATTERN), end)
+    last = max(end - end % _WIDE_PATTERN, first)
+    for low, high, unit in ((start, first, 1), (first, last, _WIDE_PATTERN), (last, end, 1)):
+        if high > low:
+            pattern, after = bytes([byte]) * unit, stream.prerequisites()
+            stream.submit(
+                cl.enqueue_fill_buffer(
+                    stream.queue, target.storage, pattern, low, high - low, after
+                )
+            )
