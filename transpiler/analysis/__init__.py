@@ -1,0 +1,1 @@
+"""Facts about a kernel that passes rely on. Nothing here changes the IR."""

@@ -1,0 +1,104 @@
+"""Kernels and modules. Every device function has been inlined, so a kernel is one function."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+from cocl.runtime.module_format import Role
+from cocl.transpiler.ir.graph import reverse_postorder
+from cocl.transpiler.ir.instructions import Block, Instruction, Phi, Terminator
+from cocl.transpiler.ir.types import I64, Pointer, Space
+from cocl.transpiler.ir.values import Allocation, Global, Hidden, Parameter, StructParameter, Value
+
+V = TypeVar("V", bound=Value)
+
+_HIDDEN_POINTERS = {
+    Role.HEAP: Pointer(Space.GLOBAL),
+    Role.CONSTANTS: Pointer(Space.CONSTANT),
+    Role.SHARED: Pointer(Space.SHARED),
+}
+
+
+@dataclass
+class Layout:
+    """Where a module's variables lie in its data segment."""
+
+    offsets: dict[Global, int] = field(default_factory=dict)
+    constant_size: int = 0
+
+
+@dataclass(eq=False)
+class Kernel:
+    name: str
+    display_name: str
+    parameters: list[Parameter | StructParameter]
+    entry: Block
+    max_threads: int | None = None
+    min_blocks: int | None = None
+    fast_math: bool = False
+    communicates: bool = False  # threads may read what others of the same launch wrote
+    layout: Layout = field(default_factory=Layout)
+    hidden: dict[Role, Hidden] = field(default_factory=dict)
+    # Holds the private memory whose addresses are kept as integers.
+    arena: Allocation = field(
+        default_factory=lambda: Allocation(Pointer(Space.PRIVATE), 0, 1, name="cocl_arena")
+    )
+
+    def blocks(self) -> list[Block]:
+        """The reachable blocks, each after those that dominate it."""
+        return reverse_postorder(self.entry, lambda block: block.successors)
+
+    def instructions(self) -> Iterator[Instruction]:
+        for block in self.blocks():
+            yield from block
+
+    def find(self, kind: type[V]) -> list[V]:
+        """The instructions of one class."""
+        return [each for each in self.instructions() if isinstance(each, kind)]
+
+    def operands(self, kind: type[V]) -> list[V]:
+        """The values of one class that are used, in order of first use."""
+        used = (value for each in self.instructions() for value in each.operands)
+        return list(dict.fromkeys(value for value in used if isinstance(value, kind)))
+
+    def users(self) -> Mapping[Value, list[Instruction]]:
+        """Who uses each value, once for each use."""
+        users: dict[Value, list[Instruction]] = defaultdict(list)
+        for instruction in self.instructions():
+            for operand in instruction.operands:
+                users[operand].append(instruction)
+        return users
+
+    def substitute(self, replacements: Mapping[Value, Value]) -> None:
+        for instruction in self.instructions():
+            instruction.operands = [replacements.get(each, each) for each in instruction.operands]
+
+    def argument(self, role: Role) -> Hidden:
+        """The hidden argument for `role`. Asking for it adds it to the kernel's signature."""
+        if role not in self.hidden:
+            type = _HIDDEN_POINTERS.get(role, I64)
+            self.hidden[role] = Hidden(type, role, name=f"cocl_{role}")
+        return self.hidden[role]
+
+    def clone(self) -> "Kernel":
+        """A copy with blocks and instructions of its own."""
+        blocks = {block: Block(block.name, list(map(copy, block))) for block in self.blocks()}
+        copies: dict[Value, Value] = {}
+        for old, new in blocks.items():
+            copies.update(zip(old, new, strict=True))
+            for instruction in new:
+                if isinstance(instruction, Phi):
+                    instruction.sources = [blocks[each] for each in instruction.sources]
+                elif isinstance(instruction, Terminator):
+                    instruction.targets = [blocks[each] for each in instruction.targets]
+        clone = replace(self, entry=blocks[self.entry])
+        clone.substitute(copies)
+        return clone
+
+
+@dataclass
+class Module:
+    kernels: list[Kernel]
+    variables: list[Global]

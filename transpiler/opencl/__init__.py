@@ -1,0 +1,1 @@
+"""Prints a lowered kernel as OpenCL C 1.2."""

@@ -1,0 +1,82 @@
+"""The prelude: OpenCL C that kernels call, of which a program gets only what it reaches.
+
+A definition in `prelude/*.cl` is a paragraph. One that mentions `$space` stands for two, for
+`global` and for `local` memory.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from cocl.transpiler.ir.graph import reverse_postorder
+
+_NAME = r"\b(?:cocl|COCL)_\w+"
+_COMMENT = re.compile(r"//.*")
+_DIRECTIVE = re.compile(r"^\s*#(?:.*\\\n)*.*", re.MULTILINE)
+_DEFINED_MACRO = re.compile(rf"^\s*#\s*define ({_NAME})", re.MULTILINE)
+_DECLARED = re.compile(rf"({_NAME})\s*[(\[;=,}}]")
+_ENUMERATION = re.compile(r"\benum\s*\w*\s*\{([^{}]*)\}")
+_INNERMOST_BRACES = re.compile(r"\{[^{}]*\}")
+_PARAMETERS = re.compile(r"\([^()]+\)")
+
+
+@dataclass(frozen=True)
+class _Definition:
+    text: str
+    mentions: tuple[str, ...]
+
+
+def defines(name: str) -> bool:
+    return name in _definitions()
+
+
+def prelude_for(code: str) -> str:
+    """The definitions that `code` needs, each after those that it needs."""
+    definitions = _definitions()
+    order = reverse_postorder(
+        _parse(code),
+        lambda user: [definitions[name] for name in reversed(user.mentions) if name in definitions],
+    )
+    return "\n\n".join(each.text for each in reversed(order[1:]))
+
+
+def without_comments(code: str) -> str:
+    return _COMMENT.sub("", code)
+
+
+def _parse(text: str) -> _Definition:
+    return _Definition(text, tuple(dict.fromkeys(re.findall(_NAME, without_comments(text)))))
+
+
+@cache
+def _definitions() -> dict[str, _Definition]:
+    definitions: dict[str, _Definition] = {}
+    for path in sorted((Path(__file__).parent / "prelude").glob("*.cl")):
+        for paragraph in _paragraphs(path.read_text()):
+            for text in {paragraph.replace("$space", space) for space in ("global", "local")}:
+                definitions.update(dict.fromkeys(_declared_names(text), _parse(text)))
+    return definitions
+
+
+def _paragraphs(source: str) -> Iterator[str]:
+    """The pieces between blank lines that are outside all braces and conditionals."""
+    pieces: list[str] = []
+    depth = 0
+    for piece in source.strip().split("\n\n"):
+        code = without_comments(piece)
+        pieces.append(piece)
+        depth += code.count("{") - code.count("}") + code.count("#if") - code.count("#endif")
+        if depth == 0:
+            yield "\n\n".join(pieces)
+            pieces = []
+
+
+def _declared_names(text: str) -> list[str]:
+    code = without_comments(text)
+    macros = _DEFINED_MACRO.findall(code)
+    code, changes = _ENUMERATION.sub(r"\1;", _DIRECTIVE.sub("", code)), 1
+    while changes:
+        code, changes = _INNERMOST_BRACES.subn(" ", code)
+    return [*macros, *_DECLARED.findall(_PARAMETERS.sub("()", code))]

@@ -1,0 +1,126 @@
+"""Prints kernels as a whole program: prelude, signatures, declarations and statements."""
+
+from collections.abc import Iterator, Mapping
+
+from cocl.runtime.module_format import Argument, Role
+from cocl.transpiler.analysis.flow import Flow
+from cocl.transpiler.analysis.nesting import nested_instructions
+from cocl.transpiler.analysis.structure import find_structure
+from cocl.transpiler.ir.instructions import Assign
+from cocl.transpiler.ir.kernel import Kernel
+from cocl.transpiler.ir.types import BOOL, I8, Int, Pointer, Space, align_up
+from cocl.transpiler.ir.values import (
+    Allocation,
+    Parameter,
+    Scratch,
+    StructParameter,
+    Variable,
+)
+from cocl.transpiler.opencl.expressions import Expressions
+from cocl.transpiler.opencl.library import prelude_for
+from cocl.transpiler.opencl.signature import signature_of
+from cocl.transpiler.opencl.spelling import QUALIFIERS, Typedefs, scalar_name
+from cocl.transpiler.opencl.statements import Statements
+
+_HIDDEN_TYPES = {
+    Role.HEAP: "__global uchar *",
+    Role.CONSTANTS: "__constant uchar *",
+    Role.SHARED: "__local uint4 *",
+}
+
+
+def print_program(kernels: Mapping[str, Kernel]) -> str:
+    """A program that builds on its own, with each kernel under the given name."""
+    typedefs = Typedefs()
+    code = "\n\n".join(_KernelPrinter(each, typedefs).text(name) for name, each in kernels.items())
+    extensions = prelude_for("COCL_EXTENSIONS")
+    return "\n\n".join(filter(None, (extensions, prelude_for(code), str(typedefs), code))) + "\n"
+
+
+class _KernelPrinter:
+    def __init__(self, kernel: Kernel, typedefs: Typedefs) -> None:
+        self.kernel = kernel
+        self.typedefs = typedefs
+        self.signature = signature_of(kernel)
+        self.expressions = Expressions(nested_instructions(kernel), self.signature, typedefs)
+
+    def text(self, entry: str) -> str:
+        statements = Statements(find_structure(Flow(self.kernel)), self.expressions)
+        body = statements.lines()
+        arguments = [self._argument(entry, each) for each in self.signature.arguments]
+        declarations = [
+            "COCL_PROLOGUE",
+            *self._pointer_parameters(),
+            *self._storage(),
+            *self._variables(),
+            *(f"{self.expressions.declarator(each)};" for each in statements.undeclared),
+        ]
+        return "\n".join(
+            [
+                *self._struct_types(entry),
+                f"// {self.kernel.display_name}",
+                f"__kernel COCL_KERNEL_ATTRIBUTES void {entry}(",
+                ",\n".join(f"    {each}" for each in arguments) + ")",
+                "{",
+                *(f"    {each}" for each in declarations),
+                *(body[:-1] if body[-1] == "    return;" else body),
+                "}",
+            ]
+        )
+
+    def _struct_types(self, entry: str) -> Iterator[str]:
+        for each in self.kernel.parameters:
+            if isinstance(each, StructParameter):
+                word = Int(8 * min(each.alignment, 8))
+                words = f"{self.typedefs.element(word)} words[{max(each.size // word.size, 1)}]"
+                tag = f"{entry}_{self.signature.names[each]}"
+                yield f"struct __attribute__((aligned({each.alignment}))) {tag} {{ {words}; }};"
+
+    def _argument(self, entry: str, argument: Argument) -> str:
+        if argument.parameter is None:
+            suffix = "_argument" if argument.role is Role.SHARED else ""
+            return _HIDDEN_TYPES.get(argument.role, "ulong ") + argument.name + suffix
+        parameter = self.kernel.parameters[argument.parameter]
+        if isinstance(parameter, StructParameter):
+            return f"struct {entry}_{argument.name} {argument.name}"
+        if argument.role is Role.BASE:
+            return f"__global uchar *{self._aliasing(parameter)}{argument.name}"
+        if argument.role is Role.OFFSET:
+            return f"ulong {argument.name}"
+        type = scalar_name(I8) if parameter.type == BOOL else self.expressions.type_of(parameter)
+        return f"{type} {argument.name}"
+
+    def _aliasing(self, parameter: Parameter) -> str:
+        """`restrict` would let a driver carry a value over a barrier, past another thread's write."""
+        if self.kernel.communicates and not parameter.read_only:
+            return ""
+        return "COCL_RESTRICT " if parameter.restrict else "COCL_MAYBE_RESTRICT "
+
+    def _pointer_parameters(self) -> Iterator[str]:
+        used = set(self.kernel.operands(Parameter))
+        arguments = self.signature.arguments
+        for base, offset in zip(arguments, arguments[1:], strict=False):
+            if base.role is Role.BASE and base.parameter is not None:
+                pointer = self.kernel.parameters[base.parameter]
+                if pointer in used:
+                    cast = f"({self.expressions.type_of(pointer)})({base.name} + {offset.name})"
+                    yield f"{self.expressions.declarator(pointer)} = {cast};"
+
+    def _storage(self) -> Iterator[str]:
+        if Role.SHARED in self.kernel.hidden:
+            yield "COCL_DYNAMIC_SHARED(cocl_shared, cocl_shared_argument);"
+        for scratch in self.kernel.operands(Scratch):
+            yield f"__local {scratch.name} {self.expressions.name(scratch)};"
+        for each in self.kernel.operands(Allocation):
+            if isinstance(each.type, Pointer) and not isinstance(each, StructParameter):
+                element = each.type.element
+                count = align_up(max(each.size, 1), element.size) // element.size
+                qualifier = QUALIFIERS[Space.SHARED] if each.type.space is Space.SHARED else ""
+                array = f"{self.typedefs.element(element)} {self.expressions.name(each)}[{count}]"
+                alignment = max(each.alignment, element.alignment)
+                yield f"{qualifier}{array} __attribute__((aligned({alignment})));"
+
+    def _variables(self) -> Iterator[str]:
+        assigned = (each.variable for each in self.kernel.find(Assign))
+        for each in dict.fromkeys([*self.kernel.operands(Variable), *assigned]):
+            yield f"{self.expressions.declarator(each)} = 0;"

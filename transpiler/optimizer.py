@@ -1,0 +1,43 @@
+"""Links LLVM bitcode, inlines every device function into its kernels, and optimises."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import llvmlite.binding as llvm
+
+from cocl.transpiler.errors import CompileError
+
+_TRIPLE = "nvptx64-nvidia-cuda"
+
+
+@cache
+def _target_machine() -> llvm.TargetMachine:
+    llvm.initialize_all_targets()
+    return llvm.Target.from_triple(_TRIPLE).create_target_machine(cpu="sm_80", features="+ptx80")
+
+
+def optimize(units: Sequence[bytes]) -> str:
+    """The text of one module in which only kernels, and what cannot be inlined, are defined."""
+    context = llvm.create_context()
+    try:
+        module, *others = (llvm.parse_bitcode(unit, context) for unit in units)
+        for other in others:
+            module.link_in(other)
+    except RuntimeError as error:
+        raise CompileError(f"cannot link device code: {' '.join(str(error).split())}") from None
+    for function in module.functions:
+        if not function.is_declaration and not _is_kernel(function):
+            function.linkage = llvm.Linkage.internal
+            function.add_function_attribute("alwaysinline")  # outranks `noinline`
+    # The driver's compiler knows the device, so it vectorises and unrolls; `#pragma unroll` is ours.
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    options.loop_vectorization = options.slp_vectorization = False
+    options.loop_interleaving = options.loop_unrolling = False
+    passes = llvm.create_pass_builder(_target_machine(), options)
+    passes.getModulePassManager().run(module, passes)
+    return str(module)
+
+
+def _is_kernel(function: llvm.ValueRef) -> bool:
+    """llvmlite does not give the calling convention, but clang marks only kernels with this."""
+    return any(b'"uniform-work-group-size"="true"' in each for each in function.attributes)

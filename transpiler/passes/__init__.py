@@ -1,0 +1,1 @@
+"""Rewrites of a kernel, one a file. `pipeline` gives their order."""

@@ -1,0 +1,124 @@
+"""The whole path from LLVM bitcode to a module."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+
+from cocl.runtime import module_format
+from cocl.runtime.module_format import Form
+from cocl.transpiler.forms.native import native_form
+from cocl.transpiler.forms.resumable import resumable_form
+from cocl.transpiler.forms.uniform import uniform_form
+from cocl.transpiler.ir.instructions import Sync
+from cocl.transpiler.ir.kernel import Kernel
+from cocl.transpiler.ir.verify import verify
+from cocl.transpiler.manifest import describe
+from cocl.transpiler.opencl.names import Namespace
+from cocl.transpiler.opencl.printer import print_program
+from cocl.transpiler.optimizer import optimize
+from cocl.transpiler.passes.address_spaces import assign_address_spaces
+from cocl.transpiler.passes.atomics import lower_atomics
+from cocl.transpiler.passes.block_copies import expand_block_copies
+from cocl.transpiler.passes.compounds import split_compounds
+from cocl.transpiler.passes.contraction import contract_products
+from cocl.transpiler.passes.cuda_arithmetic import define_arithmetic
+from cocl.transpiler.passes.cuda_calls import lower_cuda_calls
+from cocl.transpiler.passes.dead_code import remove_dead_code
+from cocl.transpiler.passes.external_calls import bind_external_calls
+from cocl.transpiler.passes.grid_sync import prepare_grid_sync
+from cocl.transpiler.passes.implicit_waits import add_implicit_waits
+from cocl.transpiler.passes.integer_intrinsics import lower_integer_intrinsics
+from cocl.transpiler.passes.integer_widths import legalize_integer_widths
+from cocl.transpiler.passes.math_calls import lower_math_calls
+from cocl.transpiler.passes.pointer_casts import normalize_pointer_casts
+from cocl.transpiler.passes.stable_loads import mark_stable_loads
+from cocl.transpiler.passes.typed_pointers import type_pointers
+from cocl.transpiler.passes.variables import place_variables
+from cocl.transpiler.passes.wide_integers import lower_wide_integers
+from cocl.transpiler.reader.module import read_module
+from cocl.transpiler.segment import build_segment
+
+PASSES: list[Callable[[Kernel], None]] = [
+    # Calls become instructions, or calls of OpenCL and of the prelude.
+    lower_cuda_calls,
+    prepare_grid_sync,
+    lower_integer_intrinsics,
+    lower_math_calls,
+    expand_block_copies,
+    bind_external_calls,
+    # Values become scalars, and every pointer gets a known origin.
+    split_compounds,
+    place_variables,
+    normalize_pointer_casts,
+    # What the forms need to know is noted while pointers can still be followed.
+    mark_stable_loads,
+    add_implicit_waits,
+    # Memory and arithmetic become OpenCL's.
+    assign_address_spaces,
+    lower_atomics,
+    legalize_integer_widths,
+    lower_wide_integers,
+    define_arithmetic,
+    contract_products,
+    type_pointers,
+    remove_dead_code,
+]
+
+
+def translate(units: Sequence[bytes], *, fast_math: bool = False) -> module_format.Module:
+    """Link and translate the unoptimised bitcode of clang's device passes."""
+    kernels, segment = _lower(units, fast_math)
+    described = []
+    for entry, kernel in kernels.items():
+        sources = {form: print_program({entry: each}) for form, each in _forms(kernel)}
+        if sources.get(Form.NATIVE) == sources.get(Form.UNIFORM):
+            sources.pop(Form.NATIVE, None)
+        described.append(describe(kernel, entry, sources))
+    return module_format.Module(tuple(described), segment)
+
+
+def opencl_listing(units: Sequence[bytes], *, fast_math: bool = False) -> str:
+    """One OpenCL program with every kernel, in the best of its forms that runs on any device."""
+    kernels, _ = _lower(units, fast_math)
+    return print_program({entry: next(_forms(kernel))[1] for entry, kernel in kernels.items()})
+
+
+def optimized_llvm(units: Sequence[bytes]) -> str:
+    """The LLVM IR that translation starts from."""
+    return optimize(units)
+
+
+def _lower(
+    units: Sequence[bytes], fast_math: bool
+) -> tuple[dict[str, Kernel], module_format.Segment]:
+    """The kernels after all passes, by their names in OpenCL, and their data."""
+    module = read_module(optimize(units))
+    segment, layout = build_segment(module.variables)
+    for kernel in module.kernels:
+        kernel.fast_math, kernel.layout = fast_math, layout
+        for run in PASSES:
+            run(kernel)
+            _check(kernel)
+    entries = Namespace()
+    named = {entries.claim(f"{k.display_name.partition('<')[0]}_kernel"): k for k in module.kernels}
+    return named, segment
+
+
+def _forms(kernel: Kernel) -> Iterator[tuple[Form, Kernel]]:
+    if not kernel.find(Sync):
+        yield Form.UNIFORM, kernel
+        return
+    builders: dict[Form, Callable[[Kernel], Kernel | None]] = {
+        Form.UNIFORM: uniform_form,
+        Form.RESUMABLE: resumable_form,
+        Form.NATIVE: native_form,
+    }
+    for form, build in builders.items():
+        if rewritten := build(kernel):
+            remove_dead_code(rewritten)
+            _check(rewritten)
+            yield form, rewritten
+
+
+def _check(kernel: Kernel) -> None:
+    if os.environ.get("COCL_VERIFY"):
+        verify(kernel)

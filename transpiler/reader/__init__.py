@@ -1,0 +1,1 @@
+"""Reads the text of an optimised LLVM module into the typed IR."""
