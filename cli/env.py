@@ -29,7 +29,8 @@ def run() -> int:
         return 1
     folders = {
         "PATH": root / "bin",
-        "LIBRARY_PATH": root / "lib64",
+        "LIBRARY_PATH": root / "lib64" / "stubs",  # CMake would give lib64 itself no run path
+        "LD_RUN_PATH": library_dir(),  # the run path of a link that names none
         "LD_LIBRARY_PATH": library_dir(),
         "PKG_CONFIG_PATH": root / "lib64" / "pkgconfig",
     }

@@ -44,7 +44,7 @@ def settings(options: Options) -> str:
         f"ARCHITECTURE=-arch compute_{ARCHITECTURE}",
         f"{shlex.quote(host.compiler(options))} {libraries} {runtime} {runpath}",
     ]
-    return "".join(f"#$ {line}\n" for line in lines)
+    return "".join(["cocl-compile's settings:\n", *(f"#$ {line}\n" for line in lines)])
 
 
 def install() -> Path:
@@ -64,17 +64,19 @@ def install() -> Path:
 def _contents() -> dict[str, Path | str]:
     """Each entry of the folder: the target of a link, or the text of a file."""
     library = library_dir() / "libcocl.so.1"
-    shared = [*host.NVIDIA_LIBRARIES, "cocl"]
     static = [*(f"{name}_static" for name in host.NVIDIA_LIBRARIES), "cudadevrt", "culibos"]
+    libraries: dict[str, Path | str] = {
+        **{f"lib{name}.so": library for name in [*host.NVIDIA_LIBRARIES, "cocl"]},
+        **{f"lib{name}.a": f'INPUT("{library}")\n' for name in static},  # a linker script
+    }
     packages = ("cocl", "cuda", "cudart", f"cuda-{_RELEASE}", f"cudart-{_RELEASE}")
     return {
         "bin/nvcc": f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m cocl.cli.compile "$@"\n',
         "include": include_dir(),
         "lib": Path("lib64"),
         "lib64/libcocl.so.1": library,
-        **{f"lib64/lib{name}.so": library for name in shared},
-        **{f"lib64/lib{name}.a": f'INPUT("{library}")\n' for name in static},  # a linker script
-        "lib64/stubs/libcuda.so": library,
+        **{f"lib64/{name}": content for name, content in libraries.items()},
+        **{f"lib64/stubs/{name}": content for name, content in libraries.items()},
         **{f"lib64/pkgconfig/{name}.pc": _package_description() for name in packages},
         "version.txt": f"CUDA Version {_VERSION}\n",
     }

@@ -50,10 +50,10 @@ def in_environment(shop, script, *programs):
     return shop.call("sh", "-ec", f"{setup}\n{script}", sys.executable)
 
 
-def test_makefile(project, first_device):
+def test_makefile(project, run_program):
     project.write("Makefile", MAKEFILE)
-    script = f"make >&2; COCL_DEVICE='{first_device}' ./app"
-    assert in_environment(project, script).stdout == "42\n"
+    in_environment(project, "make")
+    assert run_program(project.folder / "app").stdout == "42\n"
 
 
 @pytest.mark.parametrize(("generator", "tool"), [("Unix Makefiles", "make"), ("Ninja", "ninja")])

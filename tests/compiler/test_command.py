@@ -58,7 +58,7 @@ def test_relocatable_device_code(shop, run_program):
     shop.compile("-dc", "part.cu", "-DSCALE=scale,NAME=first,VALUE=1", "-o", "first.o")
     shop.compile("-dc", "part.cu", "-DSCALE=scale,NAME=second,VALUE=2", "-o", "second.o")
     shop.compile("-rdc=true", "-lib", "scale.cu", "second.o", "-o", "libparts.a")
-    assert "scale(int)" in shop.refuse("main.cpp", "first.o", "second.o")
+    assert "'scale' is not defined" in shop.refuse("main.cpp", "first.o", "second.o")
 
     shop.compile("main.cpp", "first.o", "-L.", "-lparts", "-o", "implicit")
     shop.compile("-dlink", "first.o", "libparts.a", "-o", "link.o")

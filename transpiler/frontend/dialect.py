@@ -112,7 +112,7 @@ def _stray_unroll(error: Place, notes: list[Place]) -> Iterator[Edit]:
 _BOTH = "__host__ __device__"
 _SIDES = f"({_BOTH}|__host__|__device__)"
 _CLASH = re.compile(f"{_SIDES} function '(.+)' cannot overload {_SIDES} function '.+'")
-_UNMATCHED = re.compile(r"out-of-line definition of '(.+)' does not match any declaration")
+_UNMATCHED = re.compile(r"out-of-line definition of '(~?\w+).*' does not match any declaration")
 _SCOPE = re.compile(r"(\w+\s*(<([^<>]|<[^<>]*>)*>\s*)?::\s*)*$")
 
 
@@ -123,7 +123,7 @@ def _unequal_qualifiers(error: Place, notes: list[Place]) -> Iterator[Edit]:
             if present != _BOTH:
                 yield from _qualify(place, clash[2], _BOTH)
     elif unmatched := _UNMATCHED.match(error.message):
-        declared = rf"__device__[^;{{}}]*{re.escape(unmatched[1])}\s*\("
+        declared = rf"__device__[^;{{}}]*{unmatched[1]}\b[^;{{}}]*\("
         if any(re.search(declared, note.text) for note in notes):
             yield from _qualify(error, unmatched[1], "__device__")
 

@@ -9,7 +9,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cocl.runtime import module_format
-from cocl.transpiler.frontend import dependencies, isolation, kernel_names, openmp, registration
+from cocl.transpiler.frontend import (
+    dependencies,
+    isolation,
+    kernel_names,
+    openmp,
+    registration,
+    static_variables,
+)
 from cocl.transpiler.frontend.clang import find_clang
 from cocl.transpiler.frontend.dialect import Repairs
 from cocl.transpiler.frontend.flags import Flags, frontend_options
@@ -32,7 +39,8 @@ class TranslationUnit:
 
     def device_bitcode(self) -> bytes:
         """The device pass: unoptimised bitcode, as the pipeline takes it."""
-        return self._pass("device.bc", [*self._flags.device_arguments(), "-c", "-emit-llvm"])
+        bitcode = self._pass("device.bc", [*self._flags.device_arguments(), "-c", "-emit-llvm"])
+        return static_variables.unite(bitcode)
 
     def preprocess(self, *, device: bool) -> bytes:
         """The text that one of the passes compiles."""

@@ -6,24 +6,16 @@
 
 // The device pass emits every kernel that is instantiated. `used` makes the host pass do the same,
 // so that the compiler can pair the two lists.
+#ifndef __CUDA_ARCH__
 #undef __global__
 #define __global__ __attribute__((global, used))
+#endif
 
-#if __has_include(<cocl/math.h>)
 #include <cocl/math.h>
-#endif
-#if __has_include(<cocl/threads.h>)
 #include <cocl/threads.h>
-#endif
-#if __has_include(<cocl/atomics.h>)
 #include <cocl/atomics.h>
-#endif
-#if __has_include(<cocl/warps.h>)
 #include <cocl/warps.h>
-#endif
-#if __has_include(<cocl/diagnostics.h>)
 #include <cocl/diagnostics.h>
-#endif
 
 // CUDA sources use these without including them.
 #include <limits.h>
@@ -36,7 +28,7 @@
 // Storage for a __shared__ variable whose constructor must not run. The compiler puts it in place.
 template <class T>
 union __cocl_uninitialized {
-    T value;
-    __device__ __cocl_uninitialized() {}
-    __device__ ~__cocl_uninitialized() {}
+  T value;
+  __device__ __cocl_uninitialized() {}
+  __device__ ~__cocl_uninitialized() {}
 };
