@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import signal
 from collections.abc import Sequence
 
 from cocl.cli.conformance import command as conformance
@@ -27,6 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
     )
     options = parser.parse_args(arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
     try:
         if options.command == "conformance":
             return conformance.run(options)

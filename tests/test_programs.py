@@ -23,6 +23,17 @@ def test_benchmark_passes_its_check(compile_cuda, run_program, device, source):
     assert 0 < timing["fastest"] <= timing["median"] <= timing["slowest"]
 
 
+@pytest.mark.parametrize(
+    "source", [each for each in BENCHMARKS if each.id in ("reduction", "scan", "softmax")]
+)
+def test_warp_benchmark_is_resumable_only_when_forced(compile_cuda, run_program, device, source):
+    program = compile_cuda(f'#include "{source}"', "-O3")
+    for form in ("", "resumable"):
+        settings = {"COCL_LOG": "info", "COCL_FORM": form}
+        log = run_program(program, "--small", device=device, env=settings).stderr
+        assert ("resumable form" in log) == bool(form)
+
+
 def test_benchmark_with_a_wrong_result_reports_no_time(compile_cuda, run_program):
     source = (CHECKOUT / "benchmarks/triad.cu").read_text().replace("if (i < n)", "if (i != 4321)")
     program = compile_cuda(source.replace("10000", "10240"), f"-I{CHECKOUT}/benchmarks")

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_positive,
         default=execution.RUN_SECONDS,
         metavar="SECONDS",
-        help="after which a running case fails (default: %(default)g)",
+        help="the limit for a build and for a run (default: %(default)g)",
     )
     add("--suite", type=Path, default=cases.suite_dir(), metavar="DIR", help="your own cases")
     add = parser.add_mutually_exclusive_group().add_argument
@@ -72,7 +72,7 @@ def _check(
         start, failure = time.monotonic(), ""
         try:
             if not options.run:
-                execution.build(case, options.suite, folder, compiler)
+                execution.build(case, options.suite, folder, compiler, options.timeout)
             if not options.build:
                 execution.run(case, folder, settings, options.timeout)
         except execution.CaseError as error:

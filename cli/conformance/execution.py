@@ -15,7 +15,7 @@ from tempfile import TemporaryFile
 from cocl.cli.conformance.cases import Case, SuiteError
 from cocl.runtime.installation import library_dir
 
-BUILD_SECONDS = 600.0
+BUILD_SECONDS = 300.0
 RUN_SECONDS = 300.0
 COMMON_FLAGS = ("-std=c++17", "--extended-lambda")
 REPORTED_CHARACTERS = 4000
@@ -52,14 +52,16 @@ def runtime_settings(device: str | None, *, moved: bool) -> dict[str, str]:
     return settings
 
 
-def build(case: Case, suite: Path, folder: Path, compiler: Sequence[str]) -> None:
+def build(
+    case: Case, suite: Path, folder: Path, compiler: Sequence[str], seconds: float = BUILD_SECONDS
+) -> None:
     """Compile the case to `folder / case.name`, or raise CaseError."""
     source, program = suite / f"{case.name}.cu", folder.absolute() / case.name
     program.parent.mkdir(parents=True, exist_ok=True)
     program.unlink(missing_ok=True)
     command = [*compiler, *COMMON_FLAGS, source.name, *case.flags, "-o", str(program)]
     try:
-        execute(command, BUILD_SECONDS, cwd=source.parent)
+        execute(command, seconds, cwd=source.parent)
     except CaseError as error:
         raise CaseError(f"build: {error}") from None
 

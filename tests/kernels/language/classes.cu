@@ -35,7 +35,7 @@ template <class Derived>
 struct Doubling {
   long long bias = 3;
   __host__ __device__ long long twice() const {
-    return 2 * static_cast<const Derived*>(this)->value + bias;
+    return 2ll * static_cast<const Derived*>(this)->value + bias;
   }
 };
 
