@@ -17,7 +17,7 @@ _DEEPEST = 24  # OpenCL compilers refuse deep nesting, and a long else-if chain 
 @dataclass
 class Structure:
     flow: Flow
-    at_edge: set[Block] = field(default_factory=set)
+    at_edge: set[tuple[Block, Block]] = field(default_factory=set)
     after_block: dict[Block, list[Block]] = field(default_factory=lambda: defaultdict(list))
     after_loop: dict[Block, list[Block]] = field(default_factory=lambda: defaultdict(list))
     outliving: set[Value] = field(default_factory=set)  # used beyond the loop that defines them
@@ -34,7 +34,7 @@ def find_structure(flow: Flow) -> Structure:
         if left:
             structure.after_loop[left[-1].header].append(block)
         elif len(ways_in) == 1 and len(parent.successors) > 1 and depth[parent] < _DEEPEST:
-            structure.at_edge.add(block)
+            structure.at_edge.add((parent, block))
             depth[block] += 1
         else:
             structure.after_block[parent].append(block)

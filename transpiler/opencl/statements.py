@@ -79,7 +79,7 @@ class Statements:
     def _rest_after_early_exit(self, block: Block, exits: _Exits) -> Block | None:
         """The target to write after the `if` rather than in it, if the other is a jump."""
         if isinstance(block.terminator, ins.Branch):
-            inner = [each for each in block.successors if each in self._structure.at_edge]
+            inner = [each for each in block.successors if (block, each) in self._structure.at_edge]
             outer = [each for each in block.successors if each not in inner]
             if (
                 inner
@@ -145,11 +145,7 @@ class Statements:
 
     def _edge(self, source: Block, target: Block, exits: _Exits, inline: bool = True) -> Code:
         copies: Code = [*self._copies(source, target)]
-        if (
-            inline
-            and target in self._structure.at_edge
-            and self._structure.flow.parent[target] is source
-        ):
+        if inline and (source, target) in self._structure.at_edge:
             return copies + self._sequence(target, exits)
         if target is exits.falling_through:
             return copies

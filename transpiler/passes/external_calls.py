@@ -32,5 +32,5 @@ def _unbound(call: Call) -> CompileError:
         return call.unsupported(f"the built-in '{call.callee}'")
     return call.error(
         f"the device function '{source_name(call.callee)}' is not defined; if another file "
-        "defines it, compile both with -rdc=true"
+        "defines it, both must be compiled with -rdc=true and linked"
     )

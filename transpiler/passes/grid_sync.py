@@ -10,13 +10,16 @@ from cocl.transpiler.ir.builder import Builder, rewrite
 from cocl.transpiler.ir.instructions import Block, Instruction, Wait
 from cocl.transpiler.ir.kernel import Kernel
 from cocl.transpiler.ir.types import I32, VOID, Pointer, Space
-from cocl.transpiler.ir.values import Allocation, Value
+from cocl.transpiler.ir.values import TRUE, Allocation, Value
 
-_WAIT = "cocl.grid_wait"
+_WAIT, _IS_COOPERATIVE = "cocl.grid_wait", "cocl.grid_is_cooperative"
 
 
 def prepare_grid_sync(kernel: Kernel) -> None:
-    if not any(call.callee == _WAIT for call in kernel.find(ins.Call)):
+    calls = {call.callee: call for call in kernel.find(ins.Call)}
+    if _WAIT not in calls:
+        if _IS_COOPERATIVE in calls:
+            raise calls[_IS_COOPERATIVE].unsupported("grid.is_valid() without a grid.sync()")
         return
     start = Block("entry")
     prologue = Builder(start)
@@ -37,6 +40,8 @@ def prepare_grid_sync(kernel: Kernel) -> None:
                 return (indices if variable == "blockIdx" else sizes)[instruction.dimension]
             case ins.Call() if instruction.callee == _WAIT:
                 return builder.call("cocl_grid_wait", VOID, control)
+            case ins.Call() if instruction.callee == _IS_COOPERATIVE:
+                return TRUE  # the runtime refuses any other launch of this kernel
         return None
 
     kernel.entry = start

@@ -20,7 +20,7 @@ def place_variables(kernel: Kernel) -> None:
             if isinstance(operand, Global) and _is_undefined(operand):
                 raise user.error(
                     f"the device variable '{source_name(operand.name)}' is not defined; if another "
-                    "file defines it, compile both with -rdc=true"
+                    "file defines it, both must be compiled with -rdc=true and linked"
                 )
     with inserting(kernel.entry, 0) as builder:
         addresses = {each: _address(builder, kernel, each) for each in kernel.operands(Global)}

@@ -51,7 +51,7 @@ class _ModuleReader:
             self._scope.type_definitions[name] = definition.removeprefix("type ")
         elif name == "@llvm.global_ctors" and "zeroinitializer" not in definition:
             raise CompileError("a device variable with a dynamic initialiser is not supported")
-        elif not name.startswith("@llvm."):
+        elif not name.startswith(("@llvm.", "@__clang_gpu_used_external")):
             variable = Global(POINTER, name=name_of(name))
             self._scope.symbols[name] = variable
             self._variables[variable] = definition
