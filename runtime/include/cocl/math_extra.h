@@ -98,7 +98,17 @@ __COCL_MATH _Tp __cocl_norm(int __count, const _Tp *__vector) {
     _Tp __unscale = __largest > __large ? __grow : __largest < 1 / __large ? __shrink : 1;
     for (int __i = 0; __i < __count; ++__i)
         __sum = fma(__vector[__i] * __scale, __vector[__i] * __scale, __sum);
-    return __reciprocal ? rsqrt(__sum) * __scale : sqrt(__sum) * __unscale;
+    if (!__reciprocal) return sqrt(__sum) * __unscale;
+    _Tp __inverse = rsqrt(__sum), __residual = 1, __lost = 0;
+    if (sizeof(_Tp) == 4 || __sum == 0) return __inverse * __scale;
+
+    // CUDA's bound for doubles is one ulp, which takes a Newton step with an accurate residual.
+    for (int __i = 0; __i < __count; ++__i) {
+        _Tp __part = __vector[__i] * __scale, __unit = __part * __inverse;
+        __residual = fma(-__unit, __unit, __residual);
+        __lost = fma(__unit, fma(__part, __inverse, -__unit), __lost);
+    }
+    return fma(__residual / 2 - __lost, __inverse, __inverse) * __scale;
 }
 
 #define COCL_FIXED_NORM(T, name, reciprocal, parameters, ...)                  \

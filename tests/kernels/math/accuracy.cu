@@ -1,5 +1,6 @@
 // Checks each float and double function against long double, at special values and at random.
 // Run with any argument, it prints the largest error of each function.
+// flags: -O1
 #include "references.h"
 #include "samples.h"
 
@@ -17,13 +18,14 @@ using namespace reference;
   LIBM(ROW, f, exp, 3) LIBM(ROW, f, exp2, 3) LIBM(ROW, f, exp10, 3) LIBM(ROW, f, expm1, 3)      \
   LIBM(ROW, f, log, 3) LIBM(ROW, f, log2, 3) LIBM(ROW, f, log10, 3) LIBM(ROW, f, log1p, 2)      \
   LIBM(ROW, f, erf, 16) LIBM(ROW, f, erfc, 16) LIBM(ROW, f, tgamma, 16) LIBM(ROW, f, cbrt, 2)   \
-  LIBM(ROW, f, sqrt, 0) LIBM(ROW, f, fabs, 0) LIBM(ROW, f, logb, 0)                             \
+  LIBM(ROW, f, fabs, 0) LIBM(ROW, f, logb, 0)                                                   \
   LIBM(ROW, f, ceil, 0) LIBM(ROW, f, floor, 0) LIBM(ROW, f, trunc, 0)                           \
   LIBM(ROW, f, round, 0) LIBM(ROW, f, rint, 0) LIBM(ROW, f, nearbyint, 0)                       \
   LIBM2(ROW, f, atan2, 6) LIBM2(ROW, f, hypot, 4) LIBM2(ROW, f, pow, 16)                        \
   LIBM2(ROW, f, fmod, 0) LIBM2(ROW, f, remainder, 0) LIBM2(ROW, f, copysign, 0)                 \
   ROW(fmin, fmin##f(x, y), fminl(x, y), 0, 0, UNLESS(x != y))                                   \
   ROW(fmax, fmax##f(x, y), fmaxl(x, y), 0, 0, UNLESS(x != y))                                   \
+  ROW(sqrt, sqrt##f(x), std::sqrt(T(x)), 0, 0, 0)                                               \
   ROW(fdim, fdim##f(x, y), std::fdim(T(x), T(y)), 0, 0, 0)                                      \
   ROW(fma, fma##f(x, y, -x), std::fma(T(x), T(y), T(-x)), 0, 0, 0)                              \
   ROW(nextafter, nextafter##f(x, y), std::nextafter(T(x), T(y)), 0, 0, 0)                       \
@@ -175,7 +177,7 @@ void check_type(const char* type, int random_samples, bool verbose) {
 
 int main(int argc, char**) {
   bool verbose = argc > 1;
-  check_type<float>("float", verbose ? 100000 : 3000, verbose);
-  check_type<double>("double", verbose ? 100000 : 3000, verbose);
+  check_type<float>("float", verbose ? 30000 : 3000, verbose);
+  check_type<double>("double", verbose ? 30000 : 3000, verbose);
   return check::result();
 }

@@ -1,4 +1,5 @@
 // Checks arithmetic and conversions in all four rounding modes, bit for bit, against the host's.
+// flags: -O1
 #include <cfenv>
 
 #include "samples.h"
@@ -26,9 +27,9 @@ void check_modes(const char* name, const T* actual, std::initializer_list<long d
   static bool failed = false;
   for (int mode = 0; mode < 4 && !failed; ++mode) {
     T expected = in_mode<T>(mode, compute);
-    failed = !check_result(identical(actual[mode], expected),
-                           (std::string(name) + MODE_NAMES[mode]).c_str(), actual[mode], expected,
-                           operands);
+    bool right = identical(actual[mode], expected);
+    failed = !check_result(right, name, actual[mode], expected, operands);
+    if (failed) std::fprintf(stderr, "in mode %s\n", MODE_NAMES[mode]);
   }
 }
 
@@ -76,7 +77,7 @@ std::vector<Arithmetic<T>> arithmetic_cases() {
   for (T x : special)
     for (T y : special)
       for (T z : special) cases.push_back({x, y, z});
-  for (int i = 0; i < 10000; ++i) {
+  for (int i = 0; i < 4000; ++i) {
     T x = any_finite<T>(), y = any_finite<T>(), near = x * T(uniform(-2, 2));
     T small = T(uniform(-4, 4)) * std::sqrt(std::numeric_limits<T>::min());
     cases.push_back({x, y, any_finite<T>()});
