@@ -2,7 +2,6 @@
 
 import re
 import struct
-import threading
 import time
 import uuid
 from dataclasses import dataclass
@@ -15,9 +14,6 @@ from cocl.runtime.log import logger
 from cocl.runtime.opencl import Program, cl
 
 _ENTRY_HEADER = struct.Struct("<I")  # the registers; the driver's binary follows
-
-# Drivers' compilers are not safe to run on two threads.
-_building = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -37,10 +33,9 @@ class Builder:
         """The program for `source`. `name` is for messages."""
         flags = " ".join(["-w", *options, *(["-cl-nv-verbose"] if self._capabilities.ptx else [])])
         key = ("program", str(self._capabilities), self._capabilities.versions, flags, source)
-        with _building:
+        with process.signal_handlers_kept():  # which also keeps builds to one at a time
             if key not in self._builds:
-                with process.signal_handlers_kept():
-                    build = self._load(key, name, flags) or self._compile(key, name, source, flags)
+                build = self._load(key, name, flags) or self._compile(key, name, source, flags)
                 self._builds[key] = build
             return self._builds[key]
 

@@ -102,6 +102,11 @@ class Capabilities:
         return self.local_memory <= 64 * KIB
 
     @property
+    def profiles_queues(self) -> bool:
+        """Whether event times come from profiling, which on NVIDIA adds 6 us to every command."""
+        return not self.ptx
+
+    @property
     def spare_groups(self) -> int:
         """How many work-groups it takes for every thread of a CPU driver to be dealt some."""
         return 64 * self.compute_units if self.kind is Kind.CPU else 0

@@ -6,9 +6,11 @@ from contextlib import suppress
 
 from cocl.runtime.backend import Backend
 from cocl.runtime.errors import CudaError, Status
+from cocl.runtime.events import Event, StampedEvent, stamp_kernel
 from cocl.runtime.functions import Function
 from cocl.runtime.memory import Allocation, Memory, Use
 from cocl.runtime.modules import LoadedModule, Symbol, Variable, read_module
+from cocl.runtime.opencl import cl
 from cocl.runtime.plans import GridControl
 from cocl.runtime.streams import Scheduler, Stream
 
@@ -27,6 +29,7 @@ class Device:
         self._modules: dict[int, LoadedModule] = {}  # by the shim's handle
         self._functions: dict[int, Function] = {}  # by the address of the host stub
         self._thread_streams: dict[int, Stream] = {}
+        self._stamp: cl.Kernel | None = None
         self._loading = threading.Lock()
 
     def thread_stream(self) -> Stream:
@@ -35,6 +38,12 @@ class Device:
         if thread not in self._thread_streams:
             self._thread_streams[thread] = Stream(self.scheduler, blocking=True)
         return self._thread_streams[thread]
+
+    def create_event(self, *, timed: bool) -> Event:
+        if not timed or self.backend.capabilities.profiles_queues:
+            return Event(self.scheduler, timed=timed)
+        self._stamp = self._stamp or stamp_kernel(self.backend)
+        return StampedEvent(self.scheduler, self._stamp)
 
     def allocate(self, size: int, use: Use, flags: int = 0) -> int:
         """The address of new memory, or null for none."""

@@ -104,6 +104,8 @@ class Function:
         with self._planning:
             if (block, shared) not in self._plans:
                 self._check_block(block)
+                closing = self._backend.is_closing
+                require(not closing, "no kernel can be built during exit", Status.UNLOADING)
                 self._plans[block, shared] = self._fit(block, shared)
             return self._plans[block, shared]
 
@@ -163,7 +165,6 @@ class Function:
 
     def _build(self, variant: Variant, block: Dim3, shared: int) -> Plan:
         kernel, backend = self.kernel, self._backend
-        require(not backend.is_closing, "no kernel can be built during exit", Status.UNLOADING)
         options = variant.options(kernel, backend)
         build = backend.builder.build(kernel.display_name, kernel.sources[variant.form], options)
         return Plan(kernel, self.module, self._scheduler, build, variant, block, shared)

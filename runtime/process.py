@@ -3,6 +3,7 @@
 import ctypes
 import os
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,6 +11,8 @@ libc = ctypes.CDLL(None)
 
 # Room for a struct sigaction, which starts with the handler, or for a pthread_attr_t.
 _Opaque = ctypes.c_uint64 * 32
+
+_guarding = threading.RLock()
 
 
 def _actions() -> dict[int, ctypes.Array[ctypes.c_uint64]]:
@@ -21,14 +24,18 @@ def _actions() -> dict[int, ctypes.Array[ctypes.c_uint64]]:
 
 @contextmanager
 def signal_handlers_kept() -> Iterator[None]:
-    """Undo the handlers that a driver installs, as LLVM does when it first compiles."""
-    before = _actions()
-    try:
-        yield
-    finally:
-        for number, action in _actions().items():
-            if action[0] != before[number][0]:
-                libc.sigaction(number, before[number], None)
+    """Undo the handlers that a driver installs, as LLVM does when it first compiles.
+
+    One thread enters at a time, or it could take a driver's handler for the program's.
+    """
+    with _guarding:
+        before = _actions()
+        try:
+            yield
+        finally:
+            for number, action in _actions().items():
+                if action[0] != before[number][0]:
+                    libc.sigaction(number, before[number], None)
 
 
 @contextmanager

@@ -27,8 +27,11 @@ class Stream:
     def __init__(self, scheduler: "Scheduler", *, blocking: bool) -> None:
         self.scheduler = scheduler
         self.blocking = blocking  # ordered with the legacy stream
-        self.queue = cl.CommandQueue(
-            scheduler.backend.context, properties=cl.command_queue_properties.PROFILING_ENABLE
+        backend, profiling = scheduler.backend, cl.command_queue_properties.PROFILING_ENABLE
+        self.queue = (
+            cl.CommandQueue(backend.context, properties=profiling)
+            if backend.capabilities.profiles_queues
+            else cl.CommandQueue(backend.context)
         )
         self._last: cl.Event | None = None  # None when the stream is known to be idle
         self._joined: cl.Event | None = None  # the legacy stream's command that this one follows

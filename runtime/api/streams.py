@@ -59,11 +59,11 @@ def cudaEventCreate(handle: Out) -> None:
 def cudaEventCreateWithFlags(handle: Out, flags: int) -> None:
     abi.check_flags(flags, "cudaEventBlockingSync", "cudaEventDisableTiming")
     timed = not flags & CONSTANTS["cudaEventDisableTiming"]
-    handle.set(runtime.add(Event(runtime.current().scheduler, timed=timed)))
+    handle.set(runtime.add(runtime.current().create_event(timed=timed)))
 
 
 def cudaEventDestroy(handle: int) -> None:
-    runtime.remove(Event, handle)
+    runtime.remove(Event, handle).destroy()
 
 
 def cudaEventRecord(event: Event, stream: Stream) -> None:

@@ -9,6 +9,8 @@
 /* Some programs include this header inside extern "C". */
 extern "C++" {
 
+#include <utility> /* programs count on it, for std::initializer_list among others */
+
 /* What `<<<...>>>` calls. */
 extern "C" __attribute__((visibility("default"))) unsigned __cudaPushCallConfiguration(
     dim3 grid, dim3 block, size_t sharedSize = 0, cudaStream_t stream = 0);

@@ -38,6 +38,7 @@ static void events_join_other_streams() {
   CHECK_CUDA(cudaMallocHost(&pinned, 2 * sizeof *pinned));
   pinned[0] = 9;
 
+  CHECK_CUDA(cudaEventRecord(end, streams[1]));  // only the latest recording counts
   CHECK_CUDA(cudaEventRecord(start, streams[0]));
   CHECK_CUDA(cudaMallocAsync(&number, sizeof *number, streams[0]));
   CHECK_CUDA(cudaMemcpyAsync(number, pinned, sizeof *number, cudaMemcpyDefault, streams[0]));
@@ -66,6 +67,7 @@ static void events_join_other_streams() {
   CHECK_STATUS(cudaEventElapsedTime(&forwards, start, unused), cudaErrorInvalidResourceHandle);
   CHECK_STATUS(cudaEventElapsedTime(&forwards, start, handoff), cudaErrorInvalidResourceHandle);
   cudaGetLastError();
+  for (auto event : {start, handoff, end, unused}) CHECK_CUDA(cudaEventDestroy(event));
   CHECK_CUDA(cudaFreeHost(pinned));
 }
 
