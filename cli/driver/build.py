@@ -244,8 +244,9 @@ def _install(result: Path, destination: Path) -> None:
     elif destination.exists() and not destination.is_file():  # /dev/null, say
         destination.write_bytes(result.read_bytes())
     else:
-        with tempfile.TemporaryDirectory(prefix=".cocl-", dir=destination.parent) as beside:
-            Path(shutil.move(result, beside)).replace(destination)
+        file = destination.resolve()  # a link, such as /dev/stdout, stays what it is
+        with tempfile.TemporaryDirectory(prefix=".cocl-", dir=file.parent) as beside:
+            Path(shutil.move(result, beside)).replace(file)
 
 
 def _has_per_thread_streams() -> bool:

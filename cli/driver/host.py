@@ -15,6 +15,8 @@ from cocl.transpiler.frontend.flags import compiler_macros
 NVIDIA_LIBRARIES = (
     *("cuda", "cudart", "nvrtc", "nvrtc-builtins", "nvJitLink", "nvToolsExt", "nvidia-ml"),
     *("cublas", "cublasLt", "cudnn", "cufft", "cufftw", "curand", "cusolver", "cusparse"),
+    *("nvjpeg", "nppc", "npps", "nppial", "nppicc", "nppidei", "nppif", "nppig", "nppim"),
+    *("nppist", "nppisu", "nppitc"),
 )
 _NVIDIA_LIBRARY = re.compile(rf"({'|'.join(NVIDIA_LIBRARIES)})(_static\w*)?|cudadevrt|culibos")
 

@@ -56,10 +56,22 @@ def test_windows_source_in_latin_1(shop, run_program):
         ),
         ("\n__global__ void k() { __shared__ int x = 1; }", ["bad.cu:2", "__shared__"]),
         ("struct S { __device__ int f(); };\nint S::f(int) { return 0; }", ["bad.cu:2", "match"]),
+        (
+            "int x; int f() { return x; }\n__host__ __device__ int g() { return f(); }",
+            ["bad.cu:2", "__host__ function 'f'"],
+        ),
         ("void f() {\n#pragma omp task\nf();\n}", ["bad.cu", "OpenMP"]),
         ("__device__ int g();\n__global__ void k(int *p) { *p = g(); }", ["bad.cu:2", "'g'"]),
     ],
-    ids=["managed", "one-sided kernel", "shared", "no such member", "task", "undefined"],
+    ids=[
+        "managed",
+        "one-sided kernel",
+        "shared",
+        "no such member",
+        "host call",
+        "task",
+        "undefined",
+    ],
 )
 def test_refusal(shop, source, expected):
     shop.write("bad.cu", source)

@@ -6,10 +6,13 @@ keep every line in its place.
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from cocl.transpiler.frontend.tools import ToolError
+
+_MAX_ROUNDS = 12  # clang stops at 20 errors, and one repair can uncover the next
 _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (error|note): (.*)", re.M)
 
 
@@ -44,12 +47,27 @@ class Repairs:
         self._folder = folder
         self._texts: dict[str, str] = {}
 
-    def mend(self, diagnostics: str) -> bool:
+    def run(self, clang: Callable[[list[str]], str]) -> str:
+        """Call `clang`, with further arguments, until it succeeds or nothing more can be mended."""
+        host_calls: list[ToolError] = []
+        for _ in range(_MAX_ROUNDS):
+            try:
+                return clang(list(self._arguments()))
+            except ToolError as error:
+                failure = error
+            if _HOST_CALL.search(failure.message):
+                host_calls.append(failure)
+            if not self._mend(failure.message):
+                break
+        # What went wrong within a host function that we offered to the device is not the cause.
+        raise host_calls[0] if host_calls else failure
+
+    def _mend(self, diagnostics: str) -> bool:
         """Repair what clang's `diagnostics` complain of. Returns whether anything changed."""
         edits = {
             edit
             for error, notes in self._errors(diagnostics)
-            for repair in (_split_launch, _stray_unroll, _unequal_qualifiers, _shared_object)
+            for repair in _REPAIRS
             for edit in repair(error, notes)
         }
         applied: list[Edit] = []
@@ -61,7 +79,7 @@ class Repairs:
             self._texts[edit.file] = text[: edit.start] + edit.replacement + text[edit.end :]
         return bool(applied)
 
-    def arguments(self) -> Iterator[str]:
+    def _arguments(self) -> Iterator[str]:
         """What makes clang read the copies, under the names of the originals."""
         self._folder.mkdir(exist_ok=True)
         for index, (file, text) in enumerate(self._texts.items()):
@@ -138,8 +156,23 @@ def _qualify(place: Place, function: str, qualifiers: str) -> Iterator[Edit]:
         yield Edit(place.file, start, start, f"{qualifiers} ")
 
 
+_HOST_CALL = re.compile(r"reference to __host__ function '(.+)' in __host__ __device__ function")
+
+
+def _host_callee(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """A `__host__ __device__` function calls a host function. nvcc warns, and drops the call.
+
+    We compile the callee for the device too. If it has no body, a kernel that reaches it fails.
+    """
+    if call := _HOST_CALL.fullmatch(error.message):
+        for note in notes:
+            if note.message.endswith("declared here"):
+                yield from _qualify(note, call[1], _BOTH)
+
+
 _DECLARATOR = r"(\w+)((?:\s*\[[^]]*\])*)"
 _DECLARATORS = re.compile(rf"{_DECLARATOR}(\s*,\s*{_DECLARATOR})*\s*;")
+_CONSTRUCTOR_ERRORS = ("initialization is not supported for __shared__", "no matching constructor")
 _SHARED = re.compile(r"(?:static\s+)?__shared__(?:\s+static\b)?")
 
 
@@ -148,7 +181,7 @@ def _shared_object(error: Place, notes: list[Place]) -> Iterator[Edit]:
 
     The declaration becomes a typedef, and the name refers to uninitialised storage of that type.
     """
-    if not error.message.startswith("initialization is not supported for __shared__"):
+    if not error.message.startswith(_CONSTRUCTOR_ERRORS):
         return
     keywords = [*_SHARED.finditer(error.text, error.statement_start, error.offset)]
     declarators = _DECLARATORS.match(error.text, error.offset)
@@ -167,3 +200,36 @@ def _shared_object(error: Place, notes: list[Place]) -> Iterator[Edit]:
     yield Edit(
         error.file, keywords[-1].start(), declarators.end(), f"typedef{kind}{types}{variables}"
     )
+
+
+_COMPARISON_WITH_ZERO = re.compile(r"[<>]=?\s*(0|NULL)\b")
+
+
+def _pointer_and_zero(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """`pointer > 0`, which C++14 outlawed."""
+    if error.message.startswith("ordered comparison between pointer and zero") and (
+        comparison := _COMPARISON_WITH_ZERO.match(error.text, error.offset)
+    ):
+        yield Edit(error.file, *comparison.span(1), "(void *)0")
+
+
+_ONE_INITIALIZER = re.compile(r"(\w+)\s*=([^,;(){}]|\(([^;()]|\([^;()]*\))*\))*;")
+
+
+def _initializer_in_case(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """`case 0: int x = f(); ... case 1:` jumps past an initialiser, which becomes an assignment."""
+    if error.message.startswith("cannot jump from switch statement"):
+        for note in notes:
+            if declarator := _ONE_INITIALIZER.match(note.text, note.offset):
+                yield Edit(note.file, *declarator.span(1), f"{declarator[1]}; {declarator[1]}")
+
+
+_REPAIRS = (
+    _split_launch,
+    _stray_unroll,
+    _unequal_qualifiers,
+    _host_callee,
+    _shared_object,
+    _pointer_and_zero,
+    _initializer_in_case,
+)

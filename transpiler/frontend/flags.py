@@ -48,11 +48,13 @@ _DIALECT = [
         "missing-template-arg-list-after-template-kw",
         "reserved-user-defined-literal",
         "non-pod-varargs",
+        "return-mismatch",
         "vla-cxx-extension",
         "writable-strings",
         "cuda-compat",
         "deprecated-builtins",
         "ignored-pragmas",
+        "implicit-const-int-float-conversion",
         "invalid-source-encoding",
     )
 ]

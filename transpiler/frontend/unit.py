@@ -20,7 +20,7 @@ from cocl.transpiler.frontend import (
 from cocl.transpiler.frontend.clang import find_clang
 from cocl.transpiler.frontend.dialect import Repairs
 from cocl.transpiler.frontend.flags import Flags, frontend_options
-from cocl.transpiler.frontend.tools import Command, Runner, ToolError
+from cocl.transpiler.frontend.tools import Command, Runner
 
 _QUIET = Runner()
 
@@ -103,19 +103,12 @@ class TranslationUnit:
         listing = ("-dependency-file", str(rule), "-MT", "unit", "-sys-header-deps")
         frontend = frontend_options(identity, *listing)
         command = [*self._clang, *arguments, identity, *frontend, self.source, "-o", output]
-        self._note(self._run_mending(command, Repairs(self._scratch / f"{name}.mended")))
+        repairs = Repairs(self._scratch / f"{name}.mended")
+        self._note(repairs.run(lambda copies: self._runner.run([*command, *copies])))
         headers = dependencies.read(rule)
         isolation.check(self.source, headers)
         self.headers.update(headers)
         return output.read_bytes()
-
-    def _run_mending(self, command: Command, repairs: Repairs) -> str:
-        while True:
-            try:
-                return self._runner.run([*command, *repairs.arguments()])
-            except ToolError as error:
-                if not repairs.mend(error.message):
-                    raise
 
     def _identity(self) -> str:
         """What sets this unit's static kernels and variables apart from those of other units."""

@@ -23,6 +23,7 @@
 #include <string.h>
 #include <time.h>
 
+#include <initializer_list>
 #include <new>
 
 // Storage for a __shared__ variable whose constructor must not run. The compiler puts it in place.

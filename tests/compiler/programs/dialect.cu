@@ -1,11 +1,35 @@
 // What nvcc accepts and clang by itself does not.
 #include "../../kernels/check.h"
 
+int noise() { return rand(); }
+__host__ __device__ int plus_one(int x, bool noisy) { return x + (noisy ? noise() : 1); }
+
 __host__ __device__ int narrower(int);
-__device__ int narrower(int x) { return x + 1; }
+__device__ int narrower(int x) { return plus_one(x, false); }
 
 __device__ int wider(int);
 __host__ __device__ int wider(int x) { return x + 2; }
+
+struct HostConstructed {
+  int value;
+  HostConstructed() {}
+};
+
+__device__ int choose(int lane, int* pointer) {
+  __shared__ HostConstructed slots[2];
+  switch (lane) {
+    case 0:
+      int large = max(10000, lane);
+      slots[0].value = large;
+      break;
+    case 1:
+      slots[1].value = pointer > 0 ? 20000 : 0;
+      break;
+    default:
+      return;
+  }
+  return slots[lane].value;
+}
 
 template <class T>
 struct Box {
@@ -39,13 +63,14 @@ __global__ void combine(int* out, double d) {
 #pragma unroll(-1)
   for (int i = 0; i < 1; i++) out[lane] = other.twice() + other.thrice() + four_times(other);
   out[lane] += total.value + T().value + narrower(0) + wider(0) + narrowed.x;
+  out[lane] += choose(lane, out);
 #pragma unroll  // the last statement
 }
 
 int main() {
   check::DeviceArray<int> out(2);
   combine<Box<int>> << <1, 2 >> > (out, 1000);
-  CHECK_EQ(out.read(), std::vector<int>{1284, 1194});
+  CHECK_EQ(out.read(), std::vector<int>{11284, 21194});
   CHECK_EQ(min(wider(0), 3), 2);
   CHECK(clock() >= 0);
   return check::result();
