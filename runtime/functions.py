@@ -122,10 +122,6 @@ class Function:
         if threads > self.max_threads:
             reason = f"the block has {threads} threads, and __launch_bounds__ is {self.max_threads}"
             raise self._refusal(Status.INVALID_VALUE, reason)
-        needed, limit = threads * self.kernel.private_size, capabilities.private_memory
-        if limit and needed > limit:
-            reason = f"a block needs {needed} bytes for its threads' arrays; the limit is {limit}"
-            raise self._refusal(Status.LAUNCH_OUT_OF_RESOURCES, reason)
 
     def _fit(self, block: Dim3, shared: int) -> Plan:
         """Build the kernel, and again if what it turns out to need calls for another variant."""
@@ -147,7 +143,7 @@ class Function:
         if plan.registers > (limit := variants.register_limit(self.kernel, threads)):
             plan = self._build(replace(variant, max_registers=limit), block, shared)
         if threads > (limit := self._group_limit(plan)):
-            reason = f"the block has {threads} threads, and this kernel's limit is {limit}"
+            reason = f"the block has {threads} threads, and there is private memory for {limit}"
             raise self._refusal(Status.LAUNCH_OUT_OF_RESOURCES, reason)
         logger.info("%s, block %s: %s", self.kernel.display_name, block, plan.variant)
         return plan
@@ -170,7 +166,12 @@ class Function:
         return Plan(kernel, self.module, self._scheduler, build, variant, block, shared)
 
     def _group_limit(self, plan: Plan) -> int:
-        return plan.group_limit if self._capabilities.reports_group_size else MAX_THREADS
+        """The largest block for which the device has this kernel's private memory."""
+        capabilities = self._capabilities
+        limit = plan.group_limit if capabilities.reports_group_size else MAX_THREADS
+        if capabilities.private_memory and self.kernel.private_size:
+            return min(limit, capabilities.private_memory // self.kernel.private_size)
+        return limit
 
     def _resident_blocks(self, plan: Plan, shared: int) -> int:
         unit = self._capabilities.multiprocessor

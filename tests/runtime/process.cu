@@ -57,9 +57,13 @@ static void forks() {
 }
 
 static void has_large_arrays() {
-  check::DeviceArray<int> out(1024);
-  hoard<<<1, 1024>>>(out, 8000);
-  CHECK_EQ(out.read(), check::tabulate(1024, [](int i) { return i; }));
+  cudaFuncAttributes attributes;
+  CHECK_CUDA(cudaFuncGetAttributes(&attributes, hoard));
+  int threads = attributes.maxThreadsPerBlock;
+  CHECK(threads >= 128);
+  check::DeviceArray<int> out(threads);
+  hoard<<<1, threads>>>(out, 8000);
+  CHECK_EQ(out.read(), check::tabulate(threads, [](int i) { return i; }));
 }
 
 static void prints_too_much() {
