@@ -9,9 +9,11 @@ import ctypes
 import functools
 import logging
 import struct
+import threading
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 from cocl.runtime import abi, api, log
 from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
@@ -26,6 +28,7 @@ from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
 Converter = Callable[[int], Any]
+_Result = TypeVar("_Result")
 
 _C_TYPES = {"i": ctypes.c_int, "I": ctypes.c_uint, "Q": ctypes.c_uint64}
 
@@ -54,8 +57,17 @@ def attach(find_symbol: int, on_finalize: int) -> None:
 
 
 def begin_exit() -> int:
+    """Called by the thread that ends the process, after its thread-local objects' destructors."""
+    if not runtime.is_exiting and any(each.has_thread_locals for each in runtime.visible):
+        runtime.spent_thread = threading.get_ident()
+        _on_new_thread(runtime.begin_exit)
     runtime.begin_exit()
     return 0
+
+
+def _on_new_thread(function: Callable[[], _Result]) -> _Result:
+    with ThreadPoolExecutor(1) as executor:
+        return executor.submit(function).result()
 
 
 def forget_module(handle: int) -> int:
@@ -105,6 +117,8 @@ def _guarded(
 
     def call(*values: int) -> int:
         try:
+            if runtime.spent_thread and runtime.spent_thread == threading.get_ident():
+                return _on_new_thread(functools.partial(call, *values))
             arguments = list(values)
             for index, convert in converters:
                 arguments[index] = convert(values[index])

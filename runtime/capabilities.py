@@ -107,6 +107,11 @@ class Capabilities:
         return not self.ptx
 
     @property
+    def has_thread_locals(self) -> bool:
+        """Whether the driver breaks on a thread whose thread-local objects were destroyed."""
+        return self.kind is Kind.SIMULATOR
+
+    @property
     def spare_groups(self) -> int:
         """How many work-groups it takes for every thread of a CPU driver to be dealt some."""
         return 64 * self.compute_units if self.kind is Kind.CPU else 0

@@ -33,7 +33,8 @@ class Runtime:
         self.thread = _ThreadState()
         self.device_flags: dict[int, int] = {}
         self.is_exiting = False
-        self._visible: list[Capabilities] = []
+        self.spent_thread = 0  # a thread on which the driver no longer works
+        self.visible: list[Capabilities] = []
         self._backends: dict[int, Backend] = {}
         self._devices: dict[int, Device] = {}
         self._objects: dict[int, Stream | Event] = {}
@@ -43,10 +44,10 @@ class Runtime:
     def visible_devices(self) -> list[Capabilities]:
         """The devices that have an ordinal."""
         with self._lock:
-            if not self._visible:
+            if not self.visible:
                 log.configure()
-                self._visible = [discovery.choose(discovery.list_devices(), settings.device())]
-            return self._visible
+                self.visible = [discovery.choose(discovery.list_devices(), settings.device())]
+            return self.visible
 
     def check_ordinal(self, ordinal: int) -> None:
         count = len(self.visible_devices())
@@ -57,7 +58,7 @@ class Runtime:
             if ordinal not in self._backends:
                 self.check_ordinal(ordinal)
                 require(not self.is_exiting, "no device can start during exit", Status.UNLOADING)
-                backend = self._backends[ordinal] = Backend(self._visible[ordinal])
+                backend = self._backends[ordinal] = Backend(self.visible[ordinal])
                 log.logger.info("using %s, %s memory", backend.capabilities, backend.memory_mode)
             return self._backends[ordinal]
 
