@@ -25,6 +25,12 @@ NOT_SIMULATED = {
     "runtime/": "about the host",
 }
 
+needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
+
+
+def oclgrind(log):
+    return ["oclgrind", "--data-races", "--max-errors", "5", "--log", str(log)]
+
 
 def each(chosen):
     """Parametrise by case. All tests of a case go to one worker, which builds it once."""
@@ -71,9 +77,24 @@ def test_forced_memory_mode(check, case, device, memory):
 
 
 @each([case for case in CASES if not case.name.startswith(tuple(NOT_SIMULATED))])
-@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed")
+@needs_oclgrind
 def test_oclgrind_reports_nothing(check, case, tmp_path):
-    log = tmp_path / "oclgrind.log"
-    launcher = ["oclgrind", "--data-races", "--max-errors", "5", "--log", str(log)]
-    check(case, launcher, COCL_DEVICE="Oclgrind")
-    assert log.read_text() == ""
+    check(case, oclgrind(tmp_path / "log"), COCL_DEVICE="Oclgrind")
+    assert (tmp_path / "log").read_text() == ""
+
+
+@needs_oclgrind
+def test_oclgrind_reports_a_missing_barrier(compile_cuda, run_program, tmp_path):
+    program = compile_cuda("""
+        #include "check.h"
+        __global__ void reverse(int* out) {
+          __shared__ int values[64];
+          values[threadIdx.x] = threadIdx.x;
+          out[threadIdx.x] = values[63 - threadIdx.x];
+        }
+        int main() {
+          reverse<<<1, 64>>>(check::DeviceArray<int>(64));
+          return cudaDeviceSynchronize();
+        }""")
+    run_program(*oclgrind(tmp_path / "log"), program, device="Oclgrind")
+    assert "data race" in (tmp_path / "log").read_text()

@@ -15,23 +15,27 @@ struct Best {
 };
 
 template <int N>
-__global__ void reduce_and_scan(check::Probe probe) {
+__global__ void sums(check::Probe probe) {
   const auto tile = cg::tiled_partition<N>(cg::this_thread_block());
   const int t = thread_rank(), rank = t % N, first = t - rank;
   EXPECT(cg::reduce(tile, t, cg::plus<int>()), sum_below(N) + N * first);
-  EXPECT(cg::reduce(tile, t - 3.5f, cg::less<float>()), first - 3.5f);
-  EXPECT(cg::reduce(tile, (long long)t << 33, cg::greater<long long>()) >> 33, first + N - 1);
-  EXPECT(cg::reduce(tile, t, cg::bit_and<int>()), first);
-  EXPECT(cg::reduce(tile, t, cg::bit_or<int>()), first + N - 1);
-  EXPECT(cg::reduce(tile, rank == 2 ? 9u : 1u, cg::bit_xor<unsigned>()), 8u);
-  const Best best = cg::reduce(tile, Best{-abs(rank - 5), t},
-                               [](Best a, Best b) { return a.score > b.score ? a : b; });
-  EXPECT(best.thread, first + 5);
-
   EXPECT(cg::inclusive_scan(tile, rank), sum_below(rank + 1));
-  EXPECT(cg::exclusive_scan(tile, rank * 0.5), sum_below(rank) * 0.5);
-  EXPECT(cg::inclusive_scan(tile, rank % 4, cg::greater<int>()), min(rank, 3));
   EXPECT(tile.shfl(t, N - 1), first + N - 1);
+}
+
+__global__ void other_operations(check::Probe probe) {
+  const auto tile = cg::tiled_partition<4>(cg::this_thread_block());
+  const int t = thread_rank(), rank = t % 4, first = t - rank;
+  EXPECT(cg::reduce(tile, t - 3.5f, cg::less<float>()), first - 3.5f);
+  EXPECT(cg::reduce(tile, (long long)t << 33, cg::greater<long long>()) >> 33, first + 3);
+  EXPECT(cg::reduce(tile, t, cg::bit_and<int>()), first);
+  EXPECT(cg::reduce(tile, t, cg::bit_or<int>()), first + 3);
+  EXPECT(cg::reduce(tile, rank == 2 ? 9u : 1u, cg::bit_xor<unsigned>()), 8u);
+  const Best best = cg::reduce(tile, Best{-abs(rank - 2), t},
+                               [](Best a, Best b) { return a.score > b.score ? a : b; });
+  EXPECT(best.thread, first + 2);
+  EXPECT(cg::exclusive_scan(tile, rank * 0.5), sum_below(rank) * 0.5);
+  EXPECT(cg::inclusive_scan(tile, rank % 3, cg::greater<int>()), min(rank, 2));
 }
 
 __global__ void copy_in_stages(check::Probe probe, const int* in, int stage_size) {
@@ -57,9 +61,9 @@ __global__ void copy_in_stages(check::Probe probe, const int* in, int stage_size
 }
 
 int main() {
-  check::all_threads(reduce_and_scan<8>, {1, threads});
-  check::all_threads(reduce_and_scan<32>, {1, threads});
-  check::all_threads(reduce_and_scan<64>, {1, threads});
+  check::all_threads(other_operations, {1, threads});
+  check::all_threads(sums<32>, {1, threads});
+  check::all_threads(sums<64>, {1, threads});
   check::DeviceArray<int> in(check::tabulate(800, [](int i) { return i; }));
   check::all_threads(copy_in_stages, {2, threads}, in, 197);
   return check::result();

@@ -13,11 +13,11 @@ __device__ void shift(check::Probe probe, Signed negative, unsigned amount) {
   EXPECT(negative >> amount, arithmetic);
 }
 
-__global__ void shifts(check::Probe probe, const unsigned* amounts, long long negative) {
+__global__ void shifts(check::Probe probe, unsigned* amounts, long long negative) {
   const unsigned amount = amounts[threadIdx.x];
   shift<int, unsigned>(probe, int(negative), amount);
   shift<long long, unsigned long long>(probe, negative, amount);
-  if (amount == 32) EXPECT((1u << amounts[threadIdx.x + blockDim.x]) - 1, all_lanes);
+  amounts[threadIdx.x] = (1u << amount) - 1;
 }
 
 template <class T>
@@ -38,10 +38,9 @@ void check_division() {
 }
 
 int main() {
-  // The second half repeats the first, where the compiler cannot tell.
-  const unsigned cases[] = {0, 1, 31, 32, 33, 63, 64, 65, 127, 256, 1000, 0x80000001};
-  check::DeviceArray<unsigned> amounts(check::tabulate(24, [&](int i) { return cases[i % 12]; }));
+  check::DeviceArray<unsigned> amounts({0, 1, 31, 32, 33, 63, 64, 65, 127, 256, 1000, 0x80000001});
   check::all_threads(shifts, {1, 12}, amounts, -0x123456789All);
+  CHECK_EQ(amounts.read()[3], all_lanes);  // The usual way to a mask of 32 lanes.
   check_division<int>();
   check_division<long long>();
   check_division<unsigned>();

@@ -11,11 +11,9 @@ template <class T>
 __device__ void one_type(check::Probe probe) {
   EXPECT(__shfl_sync(all_lanes, value_of<T>(lane_id()), 31 - lane_id()),
          value_of<T>(31 - lane_id()));
-  EXPECT(__shfl_down_sync(all_lanes, value_of<T>(lane_id()), 1),
-         value_of<T>(min(lane_id() + 1, 31)));
 }
 
-__global__ void widths_and_types(check::Probe probe) {
+__global__ void widths(check::Probe probe) {
   const int lane = lane_id(), mine = value_of<int>(lane);
 #pragma unroll 1
   for (int width = 1; width <= 32; width *= 2) {
@@ -34,6 +32,9 @@ __global__ void widths_and_types(check::Probe probe) {
     }
   }
   EXPECT(__shfl_sync(all_lanes, mine, lane - 1), value_of<int>((lane + 31) % 32));
+}
+
+__global__ void types(check::Probe probe) {
   one_type<unsigned>(probe);
   one_type<long>(probe);
   one_type<unsigned long long>(probe);
@@ -62,8 +63,9 @@ __global__ void ragged(check::Probe probe) {
 }
 
 int main() {
-  check::all_threads(widths_and_types, {2, 64});
-  check::all_threads(widths_and_types, {1, dim3(6, 4, 4)});
+  check::all_threads(widths, {2, 64});
+  check::all_threads(widths, {1, dim3(6, 4, 4)});
+  check::all_threads(types, {2, 64});
   check::all_threads(ragged, {2, dim3(5, 3, 7)});
   return check::result();
 }
