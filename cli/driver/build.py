@@ -59,6 +59,8 @@ class Build:
         for file in options.inputs:
             if not host.is_nvidia_library(file.name) or self._languages[file]:
                 file.open("rb").close()
+        if options.run and options.goal is not Goal.PROGRAM:
+            raise CompileError("-run needs a program, and the other options ask for none")
         if options.goal not in _LINKED_NAMES:
             if not self._sources:
                 raise CompileError("no source files to compile")
@@ -150,9 +152,8 @@ class Build:
             headers = [each for each in headers if not any(map(each.is_relative_to, system))]
         target = options.dependency_target or dependencies.escape(self._object_name(source))
         files = list(dict.fromkeys([source, *headers]))
-        return os.fsencode(
-            dependencies.rule(target, files, phony_headers=options.phony_dependencies)
-        )
+        rule = dependencies.rule(target, files, phony_headers=options.phony_dependencies)
+        return os.fsencode(rule)
 
     def _link(self) -> None:
         options = self._options
@@ -177,17 +178,15 @@ class Build:
 
     def _device_link(self, code: device_link.RelocatableCode, result: Path) -> None:
         stub = self._scratch / "device_link.c"
-        with _blaming("the device link"):
-            units = list(code.units.values())
-            stub.write_text(
-                code.stub(_translate(units, Goal.MODULE, code.fast_math)) if units else ""
-            )
+        stub.touch()  # CMake asks for a device link even when there is nothing to link
+        if units := list(code.units.values()):
+            with _blaming("the device link"):
+                stub.write_text(code.stub(_translate(units, Goal.MODULE, code.fast_math)))
         self._call([host.compiler(self._options), "-x", "c", "-fPIC", "-c", stub, "-o", result])
 
     def _deliver(self, result: Path, destination: Path) -> None:
-        if destination.exists() and any(
-            map(destination.samefile, filter(Path.exists, self._options.inputs))
-        ):
+        inputs = filter(Path.exists, self._options.inputs)
+        if destination.exists() and any(map(destination.samefile, inputs)):
             raise CompileError(f"the output '{destination}' would overwrite an input")
         self._results.append((result, destination))
 

@@ -101,6 +101,7 @@ def test_dependency_files_satisfy_make(shop):
         ("-c good.c -o good.c", "would overwrite an input"),
         ("-c good.c -o no/such.o", "cannot write 'no/such.o'"),
         ("good.c", "main"),
+        ("good.c -c -run", "-run needs a program"),
         ("good.c -ccbin no-such-compiler", "cannot run 'no-such-compiler'"),
         ("good.c --emit-opencl", "has no device code"),
         ("@missing.txt", "missing.txt: No such file"),

@@ -27,9 +27,8 @@ _CUDA = [
 
 # clang draws conclusions from undefined behaviour that programs get away with under nvcc and g++.
 _LENIENCE = [
-    *frontend_options(
-        "-no-enable-noundef-analysis"
-    ),  # `int v; if (lane == 0) v = f(); __shfl_sync(~0, v, 0)`
+    # It would drop the test in `int v; if (lane == 0) v = f(); __shfl_sync(~0, v, 0)`.
+    *frontend_options("-no-enable-noundef-analysis"),
     "-fno-strict-aliasing",
     "-fno-strict-return",
 ]
@@ -135,10 +134,8 @@ class Flags:
             *("-include", str(headers / "cocl" / "prefix.h")),
             *isolation.arguments([*self.preprocessor, *host_options]),
             # clang's own wrappers of the standard library assume NVIDIA's headers.
-            *(
-                "-nobuiltininc",
-                *frontend_options("-internal-isystem", str(find_clang().resources / "include")),
-            ),
+            "-nobuiltininc",
+            *frontend_options("-internal-isystem", str(find_clang().resources / "include")),
             *_DIALECT,
         ]
 
