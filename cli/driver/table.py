@@ -12,6 +12,7 @@ from cocl.cli.driver.options import Goal, Options
 from cocl.transpiler.errors import CompileError
 
 Action = Callable[[Options, str], None]
+_GENERAL = (Goal.PROGRAM, Goal.OBJECT)
 _MAX_OPTION_FILES = 1000  # only a file that includes itself gets this far
 
 
@@ -61,11 +62,11 @@ def _choice(names: str, values: str, action: Action, help: str = "") -> Option:
 
 def _goal(names: str, goal: Goal, suffix: str, help: str, **fields: object) -> Option:
     def action(options: Options, _: str) -> None:
-        # CMake asks for a device link with `-dlink`, and for PTX with `-ptx`, beside a `-c`.
-        if options.goal not in (Goal.PROGRAM, Goal.OBJECT, goal) and goal is not Goal.OBJECT:
-            raise CompileError(f"'{names.split()[0]}' conflicts with an earlier option")
-        if options.goal is Goal.PROGRAM or goal is not Goal.OBJECT:
+        # A more particular goal outranks `-c`, which CMake gives beside `-dlink` and `-ptx`.
+        if options.goal is Goal.PROGRAM or (options.goal is Goal.OBJECT and goal not in _GENERAL):
             options.goal, options.suffix = goal, suffix
+        elif goal is not options.goal and goal not in _GENERAL:
+            raise CompileError(f"'{names.split()[0]}' conflicts with an earlier option")
         vars(options).update(fields)
 
     return Option(names, "", action, help)

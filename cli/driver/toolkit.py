@@ -78,6 +78,7 @@ def _contents() -> dict[str, Path | str]:
         **{f"lib64/{name}": content for name, content in libraries.items()},
         **{f"lib64/stubs/{name}": content for name, content in libraries.items()},
         **{f"lib64/pkgconfig/{name}.pc": _package_description() for name in packages},
+        "nvvm/lib64/libnvvm.so": library,
         "version.txt": f"CUDA Version {_VERSION}\n",
     }
 
