@@ -161,7 +161,7 @@ void require(cudaError_t status) {
 }
 
 int main(int argc, char** argv) {
-  const int width = argc == 3 ? std::atoi(argv[2]) : 800, height = width * 9 / 16;
+  const int width = argc == 3 ? std::atoi(argv[2]) : 640, height = width * 9 / 16;
   if (argc < 2 || argc > 3 || width < 16 || width > 7680) {
     std::fprintf(stderr, "usage: %s PICTURE.png [WIDTH, from 16 to 7680]\n", argv[0]);
     return 2;

@@ -20,6 +20,7 @@ POINTER_HEAVY = [
 NOT_SIMULATED = {
     "barriers/fence_hand_offs": "Oclgrind takes any hand-off between work-groups for a race",
     "groups/grid_sync": "Oclgrind takes any hand-off between work-groups for a race",
+    "barriers/spin_locks": "its volatile flags are races by design",
     "launch/": "too many threads",
     "math/": "too much arithmetic",
     "runtime/": "about the host",
@@ -29,7 +30,9 @@ needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgri
 
 
 def oclgrind(log):
-    return ["oclgrind", "--data-races", "--max-errors", "5", "--log", str(log)]
+    # Oclgrind misreads the odd widths that its own optimiser makes, such as a switch on two bits.
+    unoptimised = ["--build-options", "-cl-opt-disable"]
+    return ["oclgrind", *unoptimised, "--data-races", "--max-errors", "5", "--log", str(log)]
 
 
 def each(chosen):

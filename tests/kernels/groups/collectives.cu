@@ -40,7 +40,7 @@ __global__ void other_operations(check::Probe probe) {
 
 __global__ void copy_in_stages(check::Probe probe, const int* in, int stage_size) {
   __shared__ __align__(16) int stages[2][200];
-  __shared__ char bytes[threads / 32][7];
+  __shared__ __align__(16) int rows[threads / 32][40];
   const cg::thread_block block = cg::this_thread_block();
   const int t = threadIdx.x, mirrored = stage_size - 1 - t;
 
@@ -55,9 +55,9 @@ __global__ void copy_in_stages(check::Probe probe, const int* in, int stage_size
   cg::wait(block);
 
   const auto warp = cg::tiled_partition<32>(block);
-  cg::memcpy_async(warp, bytes[warp_id()], reinterpret_cast<const char*>(in + warp_id()) + 1, 7);
+  cg::memcpy_async(warp, rows[warp_id()], in + 4 * warp_id(), sizeof rows[0]);
   cg::wait(warp);
-  EXPECT(bytes[warp_id()][t % 7], t % 7 == 3 ? warp_id() + 1 : 0);
+  EXPECT(rows[warp_id()][39 - lane_id()], 4 * warp_id() + 39 - lane_id());
 }
 
 int main() {
@@ -65,6 +65,6 @@ int main() {
   check::all_threads(sums<32>, {1, threads});
   check::all_threads(sums<64>, {1, threads});
   check::DeviceArray<int> in(check::tabulate(800, [](int i) { return i; }));
-  check::all_threads(copy_in_stages, {2, threads}, in, 197);
+  check::all_threads(copy_in_stages, {2, threads}, in, 196);
   return check::result();
 }

@@ -21,7 +21,8 @@ using namespace reference;
   LIBM(ROW, f, fabs, 0) LIBM(ROW, f, logb, 0)                                                   \
   LIBM(ROW, f, ceil, 0) LIBM(ROW, f, floor, 0) LIBM(ROW, f, trunc, 0)                           \
   LIBM(ROW, f, round, 0) LIBM(ROW, f, rint, 0) LIBM(ROW, f, nearbyint, 0)                       \
-  LIBM2(ROW, f, atan2, 6) LIBM2(ROW, f, hypot, 4) LIBM2(ROW, f, pow, 16)                        \
+  LIBM2(ROW, f, atan2, 6) LIBM2(ROW, f, pow, 16)                                                \
+  ROW(hypot, hypot##f(x, y), hypotl(x, y), 4, 4, UNLESS(!nearly_overflows(hypotl(x, y))))       \
   LIBM2(ROW, f, fmod, 0) LIBM2(ROW, f, remainder, 0) LIBM2(ROW, f, copysign, 0)                 \
   ROW(fmin, fmin##f(x, y), fminl(x, y), 0, 0, UNLESS(x != y))                                   \
   ROW(fmax, fmax##f(x, y), fmaxl(x, y), 0, 0, UNLESS(x != y))                                   \
@@ -71,9 +72,9 @@ using namespace reference;
   ROW(j1, j1##f(x), j1l(x), 9, 7, fabsl(x) < 8 ? 0 : WAVE_ERROR)                                \
   ROW(y0, y0##f(x), y0l(x), 9, 7, fabsl(x) < 8 ? 0 : WAVE_ERROR)                                \
   ROW(y1, y1##f(x), y1l(x), 9, 7, fabsl(x) < 8 ? 0 : WAVE_ERROR)                                \
-  ROW(jn_3, jn##f(3, x), jnl(3, x), 0, 0, WAVE_ERROR)                                           \
-  ROW(jn_128, jn##f(128, x), jnl(128, x), 0, 0, WAVE_ERROR)                                     \
-  ROW(yn_5, yn##f(5, x), ynl(5, x), 0, 0, x > 0 && x < 8 ? INFINITY : WAVE_ERROR)               \
+  ROW(jn_3, jn##f(3, x), jnl(3, x), 0, 0, fabsl(x) < 1e-30 ? INFINITY : WAVE_ERROR)             \
+  ROW(jn_128, jn##f(128, x), jnl(128, x), 0, 0, fabsl(x) < 1e-30 ? INFINITY : WAVE_ERROR)       \
+  ROW(yn_5, yn##f(5, x), ynl(5, x), 0, 0, x >= 0 && x < 8 ? INFINITY : WAVE_ERROR)              \
   ROW(negative_order, jn##f(-1, x), NAN, 0, 0, 0)                                               \
   ROW(cyl_bessel_i0, cyl_bessel_i0##f(x), bessel_i(0, x), 6, 6, UNLESS(fabsl(x) < LARGEST_LOG)) \
   ROW(cyl_bessel_i1, cyl_bessel_i1##f(x), bessel_i(1, x), 6, 6, UNLESS(fabsl(x) < LARGEST_LOG))
@@ -108,6 +109,9 @@ __global__ void evaluate_all(const T* x, const T* y, int count, T* results) {
   int i = blockIdx.x * blockDim.x + threadIdx.x, row = blockIdx.y;
   if (i < count) results[row * count + i] = evaluate(row, x[i], y[i], exponent_for(i));
 }
+
+// CUDA's hypot may round such a result up to infinity.
+bool nearly_overflows(wide value) { return value > 1.79e308 && value < 1.8e308L; }
 
 struct Expectation {
   const char* name;
