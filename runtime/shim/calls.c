@@ -25,6 +25,16 @@ static void on_main_thread_exit(void *unused) {
   begin_exit();
 }
 
+/* Runs just before the drivers' exit handlers, which in a forked child can wait for ever for
+   threads that it does not have. */
+static void on_process_exit(int status, void *unused) {
+  (void)unused;
+  begin_exit(); /* if it is not the main thread that exits */
+  if (state != FORKED) return;
+  fflush(NULL);
+  _exit(status);
+}
+
 static void on_python_finalize(void) {
   state = CLOSED;
   abandon_python();
@@ -56,7 +66,7 @@ static void start(void) {
   if (state == UNSTARTED) {
     watch_for_exit();
     state = start_python((void *)find_symbol, on_python_finalize) ? RUNNING : FAILED;
-    atexit(begin_exit); /* for an exit called by another thread */
+    on_exit(on_process_exit, NULL);
   }
   pthread_mutex_unlock(&starting);
 }
