@@ -42,9 +42,12 @@ class Backend:
         """A kernel runs in the first of these that it has."""
         if self.forced_form is Form.RESUMABLE:
             return Form.RESUMABLE, Form.UNIFORM
-        if self.capabilities.ptx and self.forced_form is not Form.UNIFORM:
-            return Form.NATIVE, Form.UNIFORM, Form.RESUMABLE
-        return Form.UNIFORM, Form.RESUMABLE
+        if self.forced_form is Form.LINEAR or self.capabilities.needs_serial_blocks:
+            return Form.LINEAR, Form.UNIFORM, Form.RESUMABLE
+        native = (
+            (Form.NATIVE,) if self.capabilities.ptx and self.forced_form is not Form.UNIFORM else ()
+        )
+        return *native, Form.UNIFORM, Form.LINEAR, Form.RESUMABLE
 
     @property
     def maps_host_memory(self) -> bool:

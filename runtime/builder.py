@@ -13,13 +13,14 @@ from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.log import logger
 from cocl.runtime.opencl import Program, cl
 
-_ENTRY_HEADER = struct.Struct("<I")  # the registers; the driver's binary follows
+_ENTRY_HEADER = struct.Struct("<I?")  # the facts of a `Build`; the driver's binary follows
 
 
 @dataclass(frozen=True)
 class Build:
     program: Program
     registers: int  # per thread; 0 if the driver does not tell
+    is_scalar: bool  # Intel's CPU compiler says that it could not vectorise the kernel
 
 
 class Builder:
@@ -32,7 +33,7 @@ class Builder:
     def build(self, name: str, source: str, options: tuple[str, ...] = ()) -> Build:
         """The program for `source`. `name` is for messages."""
         flags = " ".join(["-w", *options, *(["-cl-nv-verbose"] if self._capabilities.ptx else [])])
-        key = ("program", str(self._capabilities), self._capabilities.versions, flags, source)
+        key = ("build", str(self._capabilities), self._capabilities.versions, flags, source)
         with process.signal_handlers_kept():  # which also keeps builds to one at a time
             if key not in self._builds:
                 build = self._load(key, name, flags) or self._compile(key, name, source, flags)
@@ -61,7 +62,7 @@ class Builder:
             build = self._run_compiler(name, unique, flags)
         match build.program.get_info(cl.program_info.BINARIES):
             case [bytes(binary)] if binary:
-                self._cache.put(key, _ENTRY_HEADER.pack(build.registers) + binary)
+                self._cache.put(key, _ENTRY_HEADER.pack(build.registers, build.is_scalar) + binary)
         logger.info("built %s in %.2f s", name, time.perf_counter() - start)
         return build
 
@@ -76,8 +77,9 @@ class Builder:
                 "(`cocl devices`), and `cocl-compile --emit-opencl` shows the source. "
                 f"With the options `{flags}` its compiler said:\n{self._log(program).strip()}",
             ) from error
-        counts = re.findall(r"Used (\d+) registers", self._log(program))
-        return Build(program, max(map(int, counts), default=0))
+        log = self._log(program)
+        counts = re.findall(r"Used (\d+) registers", log)
+        return Build(program, max(map(int, counts), default=0), "was not vectorized" in log)
 
     def _log(self, program: Program) -> str:
         return str(program.get_build_info(self._capabilities.device, cl.program_build_info.LOG))

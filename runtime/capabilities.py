@@ -75,6 +75,8 @@ class Capabilities:
     atomics64: bool
     rounds_division: bool
     offers_subgroups: bool
+    # PoCL miscompiles barriers amid loops and branches, so there one work-item runs a whole block.
+    needs_serial_blocks: bool
 
     ptx: int | None = None  # the compute capability, if inline PTX works
     reports_group_size: bool = True  # CL_KERNEL_WORK_GROUP_SIZE is the true limit
@@ -184,6 +186,7 @@ def _standard(device: cl.Device, extensions: set[str]) -> Capabilities:
             device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
         ),
         offers_subgroups={"cl_intel_subgroups", "cl_intel_required_subgroup_size"} <= extensions,
+        needs_serial_blocks=is_pocl_cpu,
     )
 
 

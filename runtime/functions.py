@@ -128,8 +128,11 @@ class Function:
         capabilities, threads = self._capabilities, math.prod(block)
         if self.kernel.shared_size > capabilities.local_memory:
             raise self._too_much_shared(shared, capabilities.local_memory)
-        variant = variants.choose(self.kernel, self._backend, block[0], threads)
+        variant = variants.choose(self.kernel, self._backend, block)
         plan = self._build(variant, block, shared)
+        if variant.subgroups and plan.is_scalar:  # its sub-groups would give wrong results
+            variant = replace(variant, subgroups=False)
+            plan = self._build(variant, block, shared)
         room = capabilities.local_memory - plan.local_size
         if shared > room:
             raise self._refusal(

@@ -33,6 +33,7 @@ class Form(StrEnum):
 
     NATIVE = "native"  # with NVIDIA's instructions; needs COCL_PTX
     UNIFORM = "uniform"  # all threads of a block reach each OpenCL barrier together
+    LINEAR = "linear"  # the same, after control flow around barriers has become predicates
     RESUMABLE = "resumable"  # threads are coroutines under a scheduler; right for any kernel
 
 

@@ -35,7 +35,9 @@ class Plan:
     ) -> None:
         self.variant = variant
         self.block = block
+        self._work_group = (1, 1, 1) if variant.serial_block else block
         self.registers = build.registers
+        self.is_scalar = build.is_scalar
         self._name = kernel.display_name
         self._memory = memory = scheduler.memory
         self._kernel = cl.Kernel(build.program, kernel.entry)
@@ -97,7 +99,7 @@ class Plan:
             set_argument_bytes(kernel, self._messages_index, messages.argument)
         after = stream.prerequisites()
         event = enqueue_kernel(
-            stream.queue, kernel, groups, self.block, None, after, g_times_l=True
+            stream.queue, kernel, groups, self._work_group, None, after, g_times_l=True
         )
         stream.submit(event)
         if messages:

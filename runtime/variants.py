@@ -1,7 +1,9 @@
 """Chooses how a kernel is built for a launch: its form and its build macros."""
 
+import math
 from dataclasses import dataclass
 
+from cocl.runtime.abi import Dim3
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import KIB, REGISTER_FILE, WARP_SIZE, Capabilities
 from cocl.runtime.errors import PlatformError, Status
@@ -9,17 +11,23 @@ from cocl.runtime.module_format import Feature, Form, Kernel
 from cocl.runtime.ranges import round_up
 from cocl.runtime.settings import MemoryMode
 
+_BLOCK_MACROS = ("COCL_BLOCK_X", "COCL_BLOCK_Y", "COCL_BLOCK_Z")
+
 
 @dataclass(frozen=True)
 class Variant:
     form: Form
     subgroups: bool = False
+    serial_block: Dim3 | None = None  # the block that one work-item carries
     max_threads: int | None = None
     shared_bytes: int | None = None
     max_registers: int | None = None
 
     def __str__(self) -> str:
-        return "native form (sub-groups)" if self.subgroups else f"{self.form} form"
+        if self.subgroups:
+            return "native form (sub-groups)"
+        name = "uniform form, linearised" if self.form is Form.LINEAR else f"{self.form} form"
+        return name + (", serial" if self.serial_block else "")
 
     def options(self, kernel: Kernel, backend: Backend) -> tuple[str, ...]:
         capabilities = backend.capabilities
@@ -30,6 +38,9 @@ class Variant:
             "COCL_MAX_THREADS": self.max_threads,
             "COCL_SHARED_BYTES": self.shared_bytes,
         }
+        if self.serial_block:
+            macros["COCL_SERIAL"] = True
+            macros.update(zip(_BLOCK_MACROS, self.serial_block, strict=True))
         options = [f"-D{name}={int(value)}" for name, value in macros.items() if value]
         if kernel.fast_math:
             options.append("-cl-denorms-are-zero")
@@ -54,18 +65,20 @@ def check_features(kernel: Kernel, capabilities: Capabilities) -> None:
             )
 
 
-def choose(kernel: Kernel, backend: Backend, width: int, threads: int) -> Variant:
-    """The fastest variant that is right for blocks of `threads`, `width` of them along x."""
+def choose(kernel: Kernel, backend: Backend, block: Dim3) -> Variant:
+    """The fastest variant that is right for blocks of this shape."""
     form = next((form for form in backend.forms if form in kernel.sources), None)
     if form is None:
         reason = f"{kernel.display_name} has no form that {backend.capabilities} can run"
         raise PlatformError(Status.NO_KERNEL_IMAGE, reason)
-    has_warps = Feature.WARPS in kernel.features
-    if form is Form.UNIFORM and has_warps and width % WARP_SIZE == 0 and backend.uses_subgroups:
+    has_warps = Feature.WARPS in kernel.features and block[0] % WARP_SIZE == 0
+    if form is Form.UNIFORM and has_warps and backend.uses_subgroups:
         return Variant(form, subgroups=True)
-    exchanges = form is Form.RESUMABLE or (form is Form.UNIFORM and has_warps)
-    if exchanges and backend.capabilities.local_memory_is_tight:
-        return Variant(form, max_threads=round_up(threads, WARP_SIZE))
+    threads = round_up(math.prod(block), WARP_SIZE)
+    if form in (Form.LINEAR, Form.RESUMABLE) and backend.capabilities.needs_serial_blocks:
+        return Variant(form, serial_block=block, max_threads=threads)
+    if backend.capabilities.local_memory_is_tight and "COCL_MAX_THREADS" in kernel.sources[form]:
+        return Variant(form, max_threads=threads)
     return Variant(form)
 
 

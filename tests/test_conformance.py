@@ -68,7 +68,7 @@ def test_case(check, case, device):
 
 
 @each(cases.select(CASES, SYNCHRONISING))
-@pytest.mark.parametrize("form", ["uniform", "resumable"])
+@pytest.mark.parametrize("form", ["uniform", "linear", "resumable"])
 def test_forced_form(check, case, device, form):
     check(case, COCL_DEVICE=device, COCL_FORM=form)
 

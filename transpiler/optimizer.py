@@ -29,7 +29,7 @@ def optimize(units: Sequence[bytes]) -> str:
         if not function.is_declaration and not _is_kernel(function):
             function.linkage = llvm.Linkage.internal
             function.add_function_attribute("alwaysinline")  # outranks `noinline`
-    # The driver's compiler knows the device, so it vectorises and unrolls; `#pragma unroll` is ours.
+    # The driver knows the device, so it vectorises and unrolls. We only obey `#pragma unroll`.
     options = llvm.create_pipeline_tuning_options(speed_level=2)
     options.loop_vectorization = options.slp_vectorization = False
     options.loop_interleaving = options.loop_unrolling = False

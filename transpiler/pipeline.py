@@ -5,6 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 
 from cocl.runtime import module_format
 from cocl.runtime.module_format import Form
+from cocl.transpiler.analysis.lockstep import find_lockstep
+from cocl.transpiler.forms.emulation import isolate_syncs
+from cocl.transpiler.forms.linear import linear_form
 from cocl.transpiler.forms.native import native_form
 from cocl.transpiler.forms.resumable import resumable_form
 from cocl.transpiler.forms.uniform import uniform_form
@@ -104,19 +107,23 @@ def _lower(
 
 
 def _forms(kernel: Kernel) -> Iterator[tuple[Form, Kernel]]:
+    """Each form that is right for the kernel, starting with the best that runs on any device."""
     if not kernel.find(Sync):
         yield Form.UNIFORM, kernel
         return
-    builders: dict[Form, Callable[[Kernel], Kernel | None]] = {
-        Form.UNIFORM: uniform_form,
-        Form.RESUMABLE: resumable_form,
-        Form.NATIVE: native_form,
-    }
-    for form, build in builders.items():
-        if rewritten := build(kernel):
-            remove_dead_code(rewritten)
-            _check(rewritten)
-            yield form, rewritten
+    cut = kernel.clone()
+    if lockstep := find_lockstep(cut, isolate_syncs(cut)):
+        if lockstep.is_uniform:
+            yield Form.UNIFORM, _finished(uniform_form(kernel))
+        yield Form.LINEAR, _finished(linear_form(cut, lockstep))
+    yield Form.RESUMABLE, _finished(resumable_form(kernel))
+    yield Form.NATIVE, _finished(native_form(kernel))
+
+
+def _finished(kernel: Kernel) -> Kernel:
+    remove_dead_code(kernel)
+    _check(kernel)
+    return kernel
 
 
 def _check(kernel: Kernel) -> None:

@@ -6,16 +6,38 @@ divergent branch either meet again before they next wait, or never wait in that 
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from cocl.transpiler.analysis.divergence import Divergence
+from cocl.transpiler.analysis.divergence import Divergence, differs_by_thread
 from cocl.transpiler.analysis.flow import Flow
-from cocl.transpiler.analysis.schedule import Sites
+from cocl.transpiler.analysis.schedule import Sites, Step, blocks_of, schedule
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.graph import post_dominators, reachable
 from cocl.transpiler.ir.instructions import Block, Wait
+from cocl.transpiler.ir.kernel import Kernel
 
 
-def allows_lockstep(flow: Flow, divergence: Divergence, sites: Sites, order: list[Block]) -> bool:
+@dataclass
+class Lockstep:
+    sites: Sites
+    steps: list[Step]
+    divergent_blocks: set[Block]  # those that only some of a block's threads may run
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether the kernel moves in lock-step as it stands."""
+        return self.divergent_blocks.isdisjoint(self.sites)
+
+
+def find_lockstep(kernel: Kernel, sites: Sites) -> Lockstep | None:
+    flow = Flow(kernel)
+    divergence = Divergence(kernel, flow, filter(differs_by_thread, kernel.instructions()))
+    steps = schedule(flow, sites)
+    is_sound = _is_sound(flow, divergence, sites, list(blocks_of(steps)))
+    return Lockstep(sites, steps, divergence.blocks) if is_sound else None
+
+
+def _is_sound(flow: Flow, divergence: Divergence, sites: Sites, order: list[Block]) -> bool:
     if flow.irreducible_edges() or any(sync.wait is Wait.YIELD for sync in sites.values()):
         return False
     barriers = {block for block, sync in sites.items() if sync.wait.spans_block}

@@ -1,7 +1,7 @@
 """Arranges blocks as nested loops and conditionals; what does not nest is left to `goto`.
 
 The method is that of Ramsey's "Beyond Relooper", with the dominator tree as the outline. A block
-with one way in is written at that edge. Any other follows its dominator, or the loop that it leaves.
+with one way in is written at that edge. Any other follows its dominator, or the loop it leaves.
 """
 
 from collections import defaultdict

@@ -1,1 +1,1 @@
-"""The three ways to carry out a kernel's `Sync` instructions. Each rewrites a copy of it."""
+"""The ways to carry out a kernel's `Sync` instructions. Each rewrites a copy of it."""

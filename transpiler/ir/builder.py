@@ -129,7 +129,7 @@ class Builder:
         return results[0] if type == VOID else self.add(Phi(type, results, sources))
 
     def repeat(self, first: Value, step: Callable[[Value], tuple[Value, Value]]) -> Value:
-        """Build a do-while loop over one value. `step` gives its next value and whether to go on."""
+        """Build a do-while loop over one value. `step` gives the next, and whether to go on."""
         before, after = self.block, Block("after")
         self.continue_in(header := Block("repeat"))
         current = self.add(Phi(first.type, [first], [before], name="step"))

@@ -10,7 +10,15 @@ from cocl.runtime.module_format import Role
 from cocl.transpiler.ir.graph import reverse_postorder
 from cocl.transpiler.ir.instructions import Block, Instruction, Phi, Terminator
 from cocl.transpiler.ir.types import I64, Pointer, Space
-from cocl.transpiler.ir.values import Allocation, Global, Hidden, Parameter, StructParameter, Value
+from cocl.transpiler.ir.values import (
+    Allocation,
+    Global,
+    Hidden,
+    Parameter,
+    StructParameter,
+    Value,
+    Variable,
+)
 
 V = TypeVar("V", bound=Value)
 
@@ -39,6 +47,9 @@ class Kernel:
     min_blocks: int | None = None
     fast_math: bool = False
     communicates: bool = False  # threads may read what others of the same launch wrote
+    # In some forms a work-item carries several threads, and this numbers the current one. Each
+    # has its own instance of every other `Variable`, and of private memory.
+    slot: Variable | None = None
     layout: Layout = field(default_factory=Layout)
     hidden: dict[Role, Hidden] = field(default_factory=dict)
     # Holds the private memory whose addresses are kept as integers.

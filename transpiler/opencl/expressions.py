@@ -1,18 +1,33 @@
-"""Prints values as C expressions. The IR's integers have no sign, so this casts where C's matter."""
+"""Prints values as C expressions. The IR's integers have no sign; casts give C's the right one."""
 
 import re
 from dataclasses import dataclass
 
+from cocl.transpiler.analysis.nesting import nested_instructions
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.instructions import Instruction
-from cocl.transpiler.ir.types import BOOL, I8, I64, Float, Int, Pointer, Type, space_of, width
+from cocl.transpiler.ir.kernel import Kernel
+from cocl.transpiler.ir.types import (
+    BOOL,
+    I8,
+    I64,
+    Float,
+    Int,
+    Pointer,
+    Space,
+    Type,
+    space_of,
+    width,
+)
 from cocl.transpiler.ir.values import (
+    Allocation,
     Constant,
     Hidden,
     Scratch,
     StructParameter,
     Symbol,
     Value,
+    Variable,
     integer,
 )
 from cocl.transpiler.opencl.signature import Signature
@@ -85,7 +100,7 @@ def _prefix(operator: str, operand: Expression) -> Expression:
 
 
 def _is_signed_op(binary: ins.Binary) -> bool | None:
-    """Signed arithmetic tells the driver that it cannot overflow. None where the sign is no matter."""
+    """None where either will do. A signed operation tells the driver that it cannot overflow."""
     if binary.op in ("sdiv", "srem", "ashr") or "disjoint" in binary.flags:
         return True
     if binary.op == "shl":
@@ -107,8 +122,9 @@ def _is_held_signed(value: Value) -> bool:
 
 
 class Expressions:
-    def __init__(self, nested: set[Value], signature: Signature, typedefs: Typedefs) -> None:
-        self.nested = nested
+    def __init__(self, kernel: Kernel, signature: Signature, typedefs: Typedefs) -> None:
+        self.nested = nested_instructions(kernel)
+        self._slot = kernel.slot
         self.typedefs = typedefs
         self._namespace = signature.namespace
         self._names = dict(signature.names)
@@ -122,6 +138,17 @@ class Expressions:
                 stem = re.sub(r"\d+$", "", stem)  # LLVM's counter
             self._names[value] = self._namespace.claim(stem)
         return self._names[value]
+
+    def is_per_thread(self, value: Value) -> bool:
+        """Whether it is declared as an array, with an element for each thread of a work-item."""
+        if self._slot is None or value is self._slot or isinstance(value, StructParameter):
+            return False
+        is_private = isinstance(value, Allocation) and space_of(value.type) is Space.PRIVATE
+        return is_private or isinstance(value, Variable)
+
+    def _place(self, value: Value) -> str:
+        own = f"[{self.name(self._slot)}]" if self._slot and self.is_per_thread(value) else ""
+        return self.name(value) + own
 
     def type_of(self, value: Value) -> str:
         """The C type of the variable that holds `value`."""
@@ -142,7 +169,7 @@ class Expressions:
         if isinstance(value, Scratch | StructParameter):
             return Expression(f"&{self.name(value)}", _UNARY)
         is_opaque = isinstance(value, Hidden) and isinstance(value.type, Pointer)
-        return Expression(self.name(value), _PRIMARY, "" if is_opaque else self.type_of(value))
+        return Expression(self._place(value), _PRIMARY, "" if is_opaque else self.type_of(value))
 
     def for_variable(self, expression: Expression, variable: Value) -> Expression:
         """C converts numbers on assignment, and does not convert pointers."""
@@ -208,7 +235,7 @@ class Expressions:
                     f"{self._memory(instruction, value.type)} = {self.use(value)}", _CHOICE
                 )
             case ins.Assign(operands=[value], variable=variable):
-                text = f"{self.name(variable)} = {self.for_variable(self.use(value), variable)}"
+                text = f"{self._place(variable)} = {self.for_variable(self.use(value), variable)}"
                 return Expression(text, _CHOICE)
             case ins.Index():
                 call = f"{_INDICES[instruction.variable]}({instruction.dimension})"
@@ -314,13 +341,13 @@ class Expressions:
         if access.volatile:
             wanted = f"volatile {wanted}"
         elif (
-            access.alignment == type.size
-            and isinstance(pointer, ins.Offset)
+            isinstance(pointer, ins.Offset)
             and pointer in self.nested
+            and access.alignment == type.size
+            and (index := self._element_index(pointer, type))
         ):
-            if index := self._element_index(pointer, type):
-                base = self.use(pointer.operands[0]).to(wanted)
-                return Expression(f"{base.at(_PRIMARY)}[{index}]", _PRIMARY, result)
+            base = self.use(pointer.operands[0]).to(wanted)
+            return Expression(f"{base.at(_PRIMARY)}[{index}]", _PRIMARY, result)
         return Expression(f"*{self.use(pointer).to(wanted).at(_UNARY)}", _UNARY, result)
 
     def _call(self, call: ins.Call) -> Expression:
@@ -329,7 +356,7 @@ class Expressions:
         return Expression(f"{call.callee}({', '.join(arguments)})", _PRIMARY, type)
 
     def _argument(self, call: ins.Call, value: Value) -> Expression:
-        """The prelude's prototypes convert an argument; a built-in's overloads need its exact type."""
+        """The prelude's prototypes convert an argument; a built-in's overloads do not."""
         if call.signed is None:
             return self.use(value)
         if isinstance(value.type, Pointer):

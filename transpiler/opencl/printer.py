@@ -1,10 +1,10 @@
 """Prints kernels as a whole program: prelude, signatures, declarations and statements."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 from cocl.runtime.module_format import Argument, Role
 from cocl.transpiler.analysis.flow import Flow
-from cocl.transpiler.analysis.nesting import nested_instructions
 from cocl.transpiler.analysis.structure import find_structure
 from cocl.transpiler.ir.instructions import Assign
 from cocl.transpiler.ir.kernel import Kernel
@@ -42,7 +42,7 @@ class _KernelPrinter:
         self.kernel = kernel
         self.typedefs = typedefs
         self.signature = signature_of(kernel)
-        self.expressions = Expressions(nested_instructions(kernel), self.signature, typedefs)
+        self.expressions = Expressions(kernel, self.signature, typedefs)
 
     def text(self, entry: str) -> str:
         statements = Statements(find_structure(Flow(self.kernel)), self.expressions)
@@ -91,7 +91,7 @@ class _KernelPrinter:
         return f"{type} {argument.name}"
 
     def _aliasing(self, parameter: Parameter) -> str:
-        """`restrict` would let a driver carry a value over a barrier, past another thread's write."""
+        """With `restrict` a driver may keep a value over a barrier, past another's write."""
         if self.kernel.communicates and not parameter.read_only:
             return ""
         return "COCL_RESTRICT " if parameter.restrict else "COCL_MAYBE_RESTRICT "
@@ -99,7 +99,7 @@ class _KernelPrinter:
     def _pointer_parameters(self) -> Iterator[str]:
         used = set(self.kernel.operands(Parameter))
         arguments = self.signature.arguments
-        for base, offset in zip(arguments, arguments[1:], strict=False):
+        for base, offset in pairwise(arguments):
             if base.role is Role.BASE and base.parameter is not None:
                 pointer = self.kernel.parameters[base.parameter]
                 if pointer in used:
@@ -113,14 +113,18 @@ class _KernelPrinter:
             yield f"__local {scratch.name} {self.expressions.name(scratch)};"
         for each in self.kernel.operands(Allocation):
             if isinstance(each.type, Pointer) and not isinstance(each, StructParameter):
-                element = each.type.element
-                count = align_up(max(each.size, 1), element.size) // element.size
-                qualifier = QUALIFIERS[Space.SHARED] if each.type.space is Space.SHARED else ""
-                array = f"{self.typedefs.element(element)} {self.expressions.name(each)}[{count}]"
-                alignment = max(each.alignment, element.alignment)
-                yield f"{qualifier}{array} __attribute__((aligned({alignment})));"
+                yield self._array(each, each.type)
+
+    def _array(self, memory: Allocation, type: Pointer) -> str:
+        alignment = max(memory.alignment, type.element.alignment)
+        count = align_up(max(memory.size, 1), alignment) // type.element.size
+        qualifier = QUALIFIERS[Space.SHARED] if type.space is Space.SHARED else ""
+        slots = "[COCL_SLOTS]" if self.expressions.is_per_thread(memory) else ""
+        array = f"{self.typedefs.element(type.element)} {self.expressions.name(memory)}{slots}"
+        return f"{qualifier}{array}[{count}] __attribute__((aligned({alignment})));"
 
     def _variables(self) -> Iterator[str]:
         assigned = (each.variable for each in self.kernel.find(Assign))
         for each in dict.fromkeys([*self.kernel.operands(Variable), *assigned]):
-            yield f"{self.expressions.declarator(each)} = 0;"
+            zero = "[COCL_SLOTS] = {0}" if self.expressions.is_per_thread(each) else " = 0"
+            yield f"{self.expressions.declarator(each)}{zero};"

@@ -76,7 +76,8 @@ def literal(constant: Constant, signed: bool) -> str:
 def _real_literal(constant: Constant) -> str:
     value = constant.real
     if not math.isfinite(value):
-        return f"as_{scalar_name(constant.type)}({constant.bits:#x}{'u' if constant.type == F32 else 'uL'})"
+        suffix = "u" if constant.type == F32 else "uL"
+        return f"as_{scalar_name(constant.type)}({constant.bits:#x}{suffix})"
     if constant.type != F32:
         return repr(value)
     exact = struct.pack("<f", value)

@@ -1,6 +1,6 @@
 """Prints a kernel's blocks as statements."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -8,7 +8,7 @@ from cocl.transpiler.analysis.structure import Structure
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.instructions import Block, Instruction, Phi
 from cocl.transpiler.ir.types import VOID
-from cocl.transpiler.ir.values import Constant, Value, Variable
+from cocl.transpiler.ir.values import Constant, Value
 from cocl.transpiler.opencl.expressions import Expressions
 from cocl.transpiler.opencl.names import Namespace
 from cocl.transpiler.opencl.spelling import literal
@@ -166,22 +166,19 @@ class Statements:
             for phi, value in values.items()
             if value is not phi
         }
-        readers = dict.fromkeys(reads, 0)
-        for each in (each for read in reads.values() for each in read if each in readers):
-            readers[each] += 1
+        readers = Counter(each for read in reads.values() for each in read)
         last: list[str] = []
         while reads:
             phi = next((each for each in reads if not readers[each]), next(iter(reads)))
             text = expressions.for_variable(expressions.use(values[phi]), phi).text
             if readers[phi]:  # a cycle: its old value is still needed
-                spare = Variable(phi.type, name="swap")
+                spare = Value(phi.type, name="swap")
                 self.undeclared[spare] = None
                 yield f"{expressions.name(spare)} = {text};"
                 last.append(f"{expressions.name(phi)} = {expressions.name(spare)};")
             else:
                 yield f"{expressions.name(phi)} = {text};"
-            for each in reads.pop(phi) & readers.keys():
-                readers[each] -= 1
+            readers.subtract(reads.pop(phi))
         yield from last
 
     def _variables_in(self, value: Value) -> set[Value]:

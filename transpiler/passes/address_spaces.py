@@ -51,6 +51,7 @@ class _Assignment:
         points_to = PointsTo(kernel)
         pointers = (v for v in kernel.users().keys() | kernel.instructions() if _is_pointer(v))
         self.objects = {pointer: points_to.objects(pointer) for pointer in pointers}
+        self.written = points_to.written
         self.addressed: set[Value] = set()  # the objects that some address leads to
 
     def run(self) -> None:
@@ -60,7 +61,7 @@ class _Assignment:
             for index, source in enumerate(phi.sources):
                 with inserting(source, -1) as builder:
                     phi.operands[index] = self._convert(builder, phi.operands[index], phi.type)
-        self._fill_arena()
+        self._move_private_objects()
 
     def _lower(self, builder: Builder, instruction: Instruction) -> Value | None:
         if not _is_pointer(instruction):
@@ -156,20 +157,26 @@ class _Assignment:
                 return builder.apply("cocl_private_address", I64, self.kernel.arena, pointer)
         return builder.apply("cocl_address", I64, pointer)
 
-    def _fill_arena(self) -> None:
-        """Move the private objects that have addresses into the arena."""
-        arena = self.kernel.arena
+    def _move_private_objects(self) -> None:
         places: dict[Value, Value] = {}
         with inserting(self.kernel.entry, 0) as builder:
             for each in self.kernel.operands(Allocation):
-                if each in self.addressed and each.type == _PRIVATE:
-                    offset = align_up(arena.size, each.alignment)
-                    arena.size = offset + each.size
-                    arena.alignment = max(arena.alignment, each.alignment)
-                    places[each] = builder.offset(arena, offset)
+                if place := self._new_place(builder, each):
+                    places[each] = place
                     if isinstance(each, StructParameter):
-                        Copy(builder, places[each], each, (each.alignment,) * 2).straight(each.size)
+                        Copy(builder, place, each, (each.alignment,) * 2).straight(each.size)
             self.kernel.substitute(places)
+
+    def _new_place(self, builder: Builder, old: Allocation) -> Value | None:
+        if old in self.addressed and old.type == _PRIVATE:
+            arena = self.kernel.arena
+            offset = align_up(arena.size, old.alignment)
+            arena.size, arena.alignment = offset + old.size, max(arena.alignment, old.alignment)
+            return builder.offset(arena, offset)
+        if isinstance(old, StructParameter) and old in self.written:
+            # PoCL gives all work-items of a group the same copy of a struct argument.
+            return Allocation(_PRIVATE, old.size, old.alignment, name=old.name)
+        return None
 
 
 def _is_pointer(value: Value) -> bool:

@@ -67,14 +67,15 @@ def _assemble(
 
 def _member(value: Value, path: Path) -> Value:
     for index in path:
-        assert isinstance(value.type, Compound)
+        type = value.type
+        assert isinstance(type, Compound)
         if isinstance(value, Aggregate):
             value = value.members[index]
         elif isinstance(value, Bytes):
             value = Constant(I8, value.data[index])
         else:
             assert isinstance(value, Constant), value
-            value = Constant(value.type.member(index)[0])
+            value = Constant(type.member(index)[0])
     return value
 
 

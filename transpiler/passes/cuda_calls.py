@@ -14,7 +14,17 @@ from cocl.transpiler.passes.address_spaces import PRIVATE_TAG, SHARED_TAG, TAG_S
 _INDICES = {"tid": "threadIdx", "ntid": "blockDim", "ctaid": "blockIdx", "nctaid": "gridDim"}
 FENCES = {"cta": "cocl_fence_block", "gl": "cocl_fence", "sys": "cocl_fence_system"}
 _HINTS = frozenset(
-    ["lifetime", "assume", "invariant", "prefetch", "donothing", "sideeffect", "var", "stacksave", "stackrestore"]
+    [
+        "lifetime",
+        "assume",
+        "invariant",
+        "prefetch",
+        "donothing",
+        "sideeffect",
+        "var",
+        "stacksave",
+        "stackrestore",
+    ]
 )
 
 
@@ -99,9 +109,11 @@ def _report(kernel: Kernel, builder: Builder, call: Call) -> Value | None:
             )
         case "cocl.assert_fail", [expression, file, line, function]:
             texts = map(address, (expression, file, function))
-            block = (_index(builder, "blockIdx", axis) for axis in range(3))
+            place = (
+                _index(builder, v, axis) for v in ("blockIdx", "threadIdx") for axis in range(3)
+            )
             return builder.call(
-                "cocl_assert_fail", VOID, *context(), kernel.arena, *texts, line, *block
+                "cocl_assert_fail", VOID, *context(), kernel.arena, *texts, line, *place
             )
         case "llvm.trap", []:
             return builder.call("cocl_trap", VOID, *context())

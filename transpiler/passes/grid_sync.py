@@ -50,7 +50,10 @@ def prepare_grid_sync(kernel: Kernel) -> None:
 
 def _take_ticket(builder: Builder, control: Value) -> Value:
     ticket = Allocation(Pointer(Space.SHARED), 4, 4, name="ticket")
-    with builder.when(builder.compare("eq", builder.call("cocl_rank", I32), 0)):
+    x, y, z = (builder.add(ins.Index(I32, [], "threadIdx", axis)) for axis in range(3))
+    with builder.when(
+        builder.compare("eq", builder.binary("or", builder.binary("or", x, y), z), 0)
+    ):
         builder.store(ticket, builder.call("cocl_grid_ticket", I32, control), 4)
     builder.add(ins.Sync(VOID, [], Wait.BARRIER))
     return builder.load(I32, ticket, 4)

@@ -25,7 +25,7 @@ def add_implicit_waits(kernel: Kernel) -> None:
         _converge_around(block, exchanges)
     for loop in flow.loops.values():
         waits = {each.wait for block in loop.blocks for each in block if isinstance(each, Sync)}
-        # Without the second, lanes that skip part of the body would run ahead into later iterations.
+        # Lanes that skip part of the body must not run ahead into later iterations.
         if loop in spinning or waits & {Wait.CONVERGE, Wait.ACTIVE}:
             wait = Wait.YIELD if loop in spinning else Wait.CONVERGE
             for latch in loop.latches:
@@ -54,7 +54,7 @@ def _volatile_exchanges(kernel: Kernel) -> set[Instruction]:
 
 
 def _converge_around(block: Block, exchanges: set[Instruction]) -> None:
-    """Lanes meet before each exchange and after each store, unless memory is as when last they met."""
+    """Lanes meet after each exchange that stores, and before any that another access may race."""
     instructions: list[Instruction] = []
     touched: set[type[Instruction]] = {ins.Load, ins.Store}
     for each in block:

@@ -86,7 +86,7 @@ class KernelReader:
         return block
 
     def _read_debug_record(self, record: Tokens) -> None:
-        """Note the source variable that holds a value: `#dbg_value(i32 %x, !1, !DIExpression(),`."""
+        """Note the variable that holds a value: `#dbg_value(i32 %x, !1, !DIExpression(), ...`."""
         match record.items[2:10]:
             case [_, value, ",", variable, ",", "!DIExpression", "(", ")"] if value[0] == "%":
                 if value not in self._source_names:

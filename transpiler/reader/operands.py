@@ -10,13 +10,47 @@ from cocl.transpiler.ir.types import I64, POINTER, Array, Compound, Float, Int, 
 from cocl.transpiler.ir.values import Aggregate, Bytes, Constant, Value, integer
 from cocl.transpiler.reader.tokens import Tokens, Unsupported, unescape
 
-INTEGER_OPS = frozenset(["add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"])
+INTEGER_OPS = frozenset(
+    ["add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"]
+)
 BINARY_OPS = INTEGER_OPS | {"fadd", "fsub", "fmul", "fdiv", "frem"}
 CAST_OPS = frozenset(
-    ["trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp", "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast"]
+    [
+        "trunc",
+        "zext",
+        "sext",
+        "fptrunc",
+        "fpext",
+        "fptoui",
+        "fptosi",
+        "uitofp",
+        "sitofp",
+        "ptrtoint",
+        "ptrtoaddr",
+        "inttoptr",
+        "bitcast",
+        "addrspacecast",
+    ]
 )
 FLAGS = frozenset(
-    ["nsw", "nuw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds", "contract", "fast", "nnan", "ninf", "nsz", "arcp", "afn", "reassoc"]
+    [
+        "nsw",
+        "nuw",
+        "nusw",
+        "exact",
+        "disjoint",
+        "nneg",
+        "samesign",
+        "inbounds",
+        "contract",
+        "fast",
+        "nnan",
+        "ninf",
+        "nsz",
+        "arcp",
+        "afn",
+        "reassoc",
+    ]
 )
 
 _SCALARS: dict[str, Type] = {"void": types.VOID, "float": types.F32, "double": types.F64}

@@ -121,11 +121,12 @@ int cocl_printf(__global uchar *cocl_heap, ulong cocl_origin, ulong messages, __
 }
 
 void cocl_assert_fail(__global uchar *cocl_heap, ulong cocl_origin, ulong messages, __private void *arena,
-                      ulong expression, ulong file, ulong function, uint line, uint x, uint y, uint z) {
+                      ulong expression, ulong file, ulong function, uint line,
+                      uint block_x, uint block_y, uint block_z, uint x, uint y, uint z) {
     cocl_writer writer = {cocl_heap, cocl_origin, (__private uchar *)arena, 0, 0, 0};
     __global cocl_message_header *header = (__global cocl_message_header *)cocl_pointer(messages);
     ulong texts[] = {expression, file, function};
-    uint numbers[] = {line, x, y, z, get_local_id(0), get_local_id(1), get_local_id(2)};
+    uint numbers[] = {line, block_x, block_y, block_z, x, y, z};
     atomic_cmpxchg(&header->fault, 0u, (uint)COCL_ASSERT_FAULT);
     do {
         for (int i = 0; i < 3; i++) cocl_put_string(&writer, texts[i], UINT_MAX);

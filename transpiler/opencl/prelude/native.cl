@@ -50,7 +50,7 @@ uint cocl_ptx_match(uint mask, ulong value) {
     uint result = value;                                                                      \
     for (uint rest = cocl_ptx_ballot(mask, 1); rest; rest &= rest - 1) {                      \
         uint lane = cocl_lowest(rest), other = cocl_ptx_shuffle_idx(mask, value, lane, 31); \
-        if (lane != cocl_lane()) result = cocl_reduce(operation, result, other);              \
+        if (lane != cocl_rank(0) % 32) result = cocl_reduce(operation, result, other);              \
     }                                                                                         \
     return result
 #endif

@@ -9,16 +9,16 @@ typedef struct {
     uint live;
 } cocl_threads;
 
-void cocl_start(__local cocl_threads *threads) { threads->states[cocl_rank()] = COCL_RUNNING; }
+void cocl_start(__local cocl_threads *threads, uint rank) { threads->states[rank] = COCL_RUNNING; }
 
-void cocl_exit(__local cocl_threads *threads) { threads->states[cocl_rank()] = COCL_EXITED; }
+void cocl_exit(__local cocl_threads *threads, uint rank) { threads->states[rank] = COCL_EXITED; }
 
-bool cocl_may_run(__local cocl_threads *threads) {
-    return threads->states[cocl_rank()] == COCL_RUNNING;
+bool cocl_may_run(__local cocl_threads *threads, uint rank) {
+    return threads->states[rank] == COCL_RUNNING;
 }
 
-void cocl_wait(__local cocl_threads *threads, uint position, uint operation, uint mask, ulong value, uint source) {
-    uint rank = cocl_rank();
+void cocl_wait(__local cocl_threads *threads, uint rank, uint position, uint operation, uint mask,
+               ulong value, uint source) {
     threads->positions[rank] = position;
     threads->states[rank] = operation;
     threads->masks[rank] = mask;
@@ -26,7 +26,7 @@ void cocl_wait(__local cocl_threads *threads, uint position, uint operation, uin
     threads->sources[rank] = source;
 }
 
-uint cocl_result(__local cocl_threads *threads) { return threads->values[cocl_rank()]; }
+uint cocl_result(__local cocl_threads *threads, uint rank) { return threads->values[rank]; }
 
 // Completes the operation that `lanes` of the warp that starts at `first` wait for.
 void cocl_release(__local cocl_threads *threads, uint first, uint lanes) {
@@ -111,7 +111,7 @@ bool cocl_schedule_block(__local cocl_threads *threads, uint size) {
 
 bool cocl_schedule(__local cocl_threads *threads) {
     cocl_barrier();
-    if (cocl_rank() == 0) threads->live = cocl_schedule_block(threads, cocl_block_size());
+    if (cocl_rank(0) == 0) threads->live = cocl_schedule_block(threads, cocl_block_size());
     cocl_barrier();
     return threads->live;
 }

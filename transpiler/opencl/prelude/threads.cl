@@ -1,22 +1,28 @@
 // A thread's place in its block, barriers, and the clock.
 
-uint cocl_rank(void) {
-    return get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2));
-}
-
-uint cocl_block_size(void) { return get_local_size(0) * get_local_size(1) * get_local_size(2); }
-
-uint cocl_lane(void) {
-#ifdef COCL_PTX
-    uint lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
+// A work-item carries one thread, in slot 0, or with COCL_SERIAL a whole block of the size
+// COCL_BLOCK_X, _Y and _Z.
+#ifdef COCL_SERIAL
+#define COCL_SLOTS (COCL_BLOCK_X * COCL_BLOCK_Y * COCL_BLOCK_Z)
+#define cocl_block_dim(axis) ((axis) == 0 ? COCL_BLOCK_X : (axis) == 1 ? COCL_BLOCK_Y : COCL_BLOCK_Z)
+#define cocl_thread_index(slot, axis) \
+    ((uint)(slot) / ((axis) > 0 ? COCL_BLOCK_X : 1) / ((axis) > 1 ? COCL_BLOCK_Y : 1) % cocl_block_dim(axis))
+#define cocl_rank(slot) (slot)
 #else
-    return cocl_rank() % 32;
+#define COCL_SLOTS 1
+#define cocl_block_dim(axis) (uint)get_local_size(axis)
+#define cocl_thread_index(slot, axis) (uint)get_local_id(axis)
+#define cocl_rank(slot) \
+    (uint)(get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)))
 #endif
-}
 
+uint cocl_block_size(void) { return cocl_block_dim(0) * cocl_block_dim(1) * cocl_block_dim(2); }
+
+#ifdef COCL_SERIAL
+#define cocl_barrier()
+#else
 #define cocl_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#endif
 
 // The control block of a cooperative launch.
 typedef struct {

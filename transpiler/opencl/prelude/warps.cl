@@ -15,27 +15,27 @@ uint cocl_lowest(uint lanes) { return popcount(~lanes & (lanes - 1)); }
 
 // The lane that a shuffle reads. `limits` holds the segment's mask in its second byte, and in its
 // first the furthest lane of a segment that may be read; beyond that a lane reads itself.
-uint cocl_source_within(int source, uint limits, bool upward) {
-    uint lane = cocl_lane(), segment = limits >> 8 & 31;
+uint cocl_source_within(uint lane, int source, uint limits, bool upward) {
+    uint segment = limits >> 8 & 31;
     int bound = (lane & segment) | (limits & 31 & ~segment);
     return (upward ? source >= bound : source <= bound) ? source : lane;
 }
 
-uint cocl_source_idx(uint lane, uint limits) {
+uint cocl_source_idx(uint lane, uint wanted, uint limits) {
     uint segment = limits >> 8 & 31;
-    return cocl_source_within((cocl_lane() & segment) | (lane & 31 & ~segment), limits, false);
+    return cocl_source_within(lane, (lane & segment) | (wanted & 31 & ~segment), limits, false);
 }
 
-uint cocl_source_up(uint distance, uint limits) {
-    return cocl_source_within(cocl_lane() - distance % 32, limits, true);
+uint cocl_source_up(uint lane, uint distance, uint limits) {
+    return cocl_source_within(lane, lane - distance % 32, limits, true);
 }
 
-uint cocl_source_down(uint distance, uint limits) {
-    return cocl_source_within(cocl_lane() + distance % 32, limits, false);
+uint cocl_source_down(uint lane, uint distance, uint limits) {
+    return cocl_source_within(lane, lane + distance % 32, limits, false);
 }
 
-uint cocl_source_bfly(uint flipped, uint limits) {
-    return cocl_source_within(cocl_lane() ^ flipped % 32, limits, false);
+uint cocl_source_bfly(uint lane, uint flipped, uint limits) {
+    return cocl_source_within(lane, lane ^ flipped % 32, limits, false);
 }
 
 uint cocl_reduce(uint operation, uint a, uint b) {
