@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 PACKAGES := cli runtime transpiler
 
 # Python sources are used in place, but libcocl is built when the package is installed.
-LIBRARY_SOURCES := pyproject.toml CMakeLists.txt $(wildcard runtime/shim/* runtime/include/*.h)
+LIBRARY_SOURCES := pyproject.toml CMakeLists.txt $(wildcard runtime/shim/* runtime/include/*.h runtime/include/cocl/*.h)
 
 .PHONY: help demo test lint benchmarks clean
 

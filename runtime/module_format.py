@@ -183,7 +183,7 @@ def _to_json(value: bytes | frozenset[Feature]) -> str | list[Feature]:
 
 
 def _kernel(fields: dict[str, Any]) -> Kernel:
-    typed = {
+    typed: dict[str, Any] = {
         "parameters": tuple(Parameter(**each) for each in fields["parameters"]),
         "arguments": tuple(
             Argument(each["name"], Role(each["role"]), each["parameter"])
@@ -196,7 +196,7 @@ def _kernel(fields: dict[str, Any]) -> Kernel:
 
 
 def _segment(fields: dict[str, Any]) -> Segment:
-    typed = {
+    typed: dict[str, Any] = {
         "image": base64.b64decode(fields["image"]),
         "relocations": tuple(fields["relocations"]),
         "variables": tuple(Variable(**each) for each in fields["variables"]),

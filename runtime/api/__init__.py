@@ -1,13 +1,13 @@
 """The CUDA entry points, by topic. `cocl.runtime.boundary` calls them and explains their form."""
 
+import importlib
+import pkgutil
 from collections.abc import Callable
 
-from cocl.runtime.api import allocation, copies, devices, kernels, streams
-
-_TOPICS = (allocation, copies, devices, kernels, streams)
+_TOPICS = [importlib.import_module(f"{__name__}.{m.name}") for m in pkgutil.iter_modules(__path__)]
 
 
 def entry_point(name: str) -> Callable[..., None]:
-    found: list[Callable[..., None]] = [vars(each)[name] for each in _TOPICS if name in vars(each)]
+    found: set[Callable[..., None]] = {vars(each)[name] for each in _TOPICS if name in vars(each)}
     (function,) = found
     return function
