@@ -95,7 +95,8 @@ class StatementParser(OperandParser):
 
     def _parse_select(self) -> Value:
         operands = self._operands(3)
-        return ins.Select(operands[1].type, operands)
+        type = operands[1].type
+        return ins.Select(POINTER if isinstance(type, Pointer) else type, operands)
 
     def _parse_phi(self) -> Value:
         type = self.type()
