@@ -22,7 +22,7 @@ class Backend:
         self.forced_form = settings.form()
         self.is_closing = False  # the process is exiting, and the driver's compiler may be gone
         self._cache = Cache(settings.cache_dir())
-        with process.signal_handlers_kept():
+        with process.signal_handlers_kept(), process.environment(**capabilities.environment):
             self.context = cl.Context([capabilities.device])
             self.queue = cl.CommandQueue(self.context)  # for the runtime's own, blocking work
         self.builder = Builder(self.context, capabilities, self._cache)
@@ -42,7 +42,7 @@ class Backend:
         """A kernel runs in the first of these that it has."""
         if self.forced_form is Form.RESUMABLE:
             return Form.RESUMABLE, Form.UNIFORM
-        if self.forced_form is Form.LINEAR or self.capabilities.needs_serial_blocks:
+        if self.forced_form is Form.LINEAR or not self.capabilities.trusts_barriers:
             return Form.LINEAR, Form.UNIFORM, Form.RESUMABLE
         native = (
             (Form.NATIVE,) if self.capabilities.ptx and self.forced_form is not Form.UNIFORM else ()

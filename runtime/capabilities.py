@@ -75,8 +75,8 @@ class Capabilities:
     atomics64: bool
     rounds_division: bool
     offers_subgroups: bool
-    # PoCL miscompiles barriers amid loops and branches, so there one work-item runs a whole block.
-    needs_serial_blocks: bool
+    trusts_barriers: bool  # PoCL miscompiles even uniform barriers amid loops and branches
+    environment: dict[str, str] = field(compare=False)  # for the driver, when it makes a context
 
     ptx: int | None = None  # the compute capability, if inline PTX works
     reports_group_size: bool = True  # CL_KERNEL_WORK_GROUP_SIZE is the true limit
@@ -114,6 +114,14 @@ class Capabilities:
         return self.kind is Kind.SIMULATOR
 
     @property
+    def runs_blocks_serially(self) -> bool:
+        """Whether one work-item runs a whole block in the linear and resumable forms.
+
+        That leaves no barrier for a CPU driver to turn into loops, which each of them gets wrong.
+        """
+        return self.kind is Kind.CPU
+
+    @property
     def spare_groups(self) -> int:
         """How many work-groups it takes for every thread of a CPU driver to be dealt some."""
         return 64 * self.compute_units if self.kind is Kind.CPU else 0
@@ -145,6 +153,16 @@ def _optional(device: cl.Device, query: str) -> Any:
         return getattr(device, query)
     except (cl.Error, AttributeError):
         return 0
+
+
+# Two optimisations that give wrong results: on a choice between pointers to private arrays, and on
+# loads after an irreducible loop. An unknown option ends the process, so other releases get none.
+_INTEL_REPAIRS = {"CL_CONFIG_LLVM_OPTIONS": "-vplan-enable-soa-phis=false -enable-load-pre=false"}
+
+
+def _is_intel_2026_cpu(device: cl.Device) -> bool:
+    is_intel_cpu = device.platform.name == "Intel(R) OpenCL" and _kind(device) is Kind.CPU
+    return is_intel_cpu and device.driver_version.startswith("2026.")
 
 
 def _standard(device: cl.Device, extensions: set[str]) -> Capabilities:
@@ -186,7 +204,8 @@ def _standard(device: cl.Device, extensions: set[str]) -> Capabilities:
             device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
         ),
         offers_subgroups={"cl_intel_subgroups", "cl_intel_required_subgroup_size"} <= extensions,
-        needs_serial_blocks=is_pocl_cpu,
+        trusts_barriers=not is_pocl_cpu,
+        environment=_INTEL_REPAIRS if _is_intel_2026_cpu(device) else {},
     )
 
 

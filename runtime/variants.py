@@ -75,7 +75,7 @@ def choose(kernel: Kernel, backend: Backend, block: Dim3) -> Variant:
     if form is Form.UNIFORM and has_warps and backend.uses_subgroups:
         return Variant(form, subgroups=True)
     threads = round_up(math.prod(block), WARP_SIZE)
-    if form in (Form.LINEAR, Form.RESUMABLE) and backend.capabilities.needs_serial_blocks:
+    if form in (Form.LINEAR, Form.RESUMABLE) and backend.capabilities.runs_blocks_serially:
         return Variant(form, serial_block=block, max_threads=threads)
     if backend.capabilities.local_memory_is_tight and "COCL_MAX_THREADS" in kernel.sources[form]:
         return Variant(form, max_threads=threads)

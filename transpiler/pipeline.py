@@ -34,6 +34,7 @@ from cocl.transpiler.passes.integer_widths import legalize_integer_widths
 from cocl.transpiler.passes.math_calls import lower_math_calls
 from cocl.transpiler.passes.pointer_casts import normalize_pointer_casts
 from cocl.transpiler.passes.stable_loads import mark_stable_loads
+from cocl.transpiler.passes.struct_parameters import copy_struct_parameters
 from cocl.transpiler.passes.typed_pointers import type_pointers
 from cocl.transpiler.passes.variables import place_variables
 from cocl.transpiler.passes.wide_integers import lower_wide_integers
@@ -52,6 +53,7 @@ PASSES: list[Callable[[Kernel], None]] = [
     split_compounds,
     place_variables,
     normalize_pointer_casts,
+    copy_struct_parameters,
     # What the forms need to know is noted while pointers can still be followed.
     mark_stable_loads,
     add_implicit_waits,

@@ -90,6 +90,11 @@ class Allocation(Value):
 class StructParameter(Allocation):
     """The address of a thread's own copy of a struct that was passed by value."""
 
+    @property
+    def word(self) -> int:
+        """The size and alignment of the words in which the struct arrives."""
+        return min(self.alignment, 8)
+
 
 @dataclass(eq=False, repr=False)
 class Hidden(Value):

@@ -68,6 +68,7 @@ class Expression:
     text: str
     strength: int
     type: str = ""  # in C; empty if only the callee knows
+    uncast: "Expression | None" = None  # the operand, if this is a cast
 
     def __str__(self) -> str:
         return self.text
@@ -76,7 +77,12 @@ class Expression:
         return self.text if self.strength >= strength else f"({self.text})"
 
     def to(self, type: str) -> "Expression":
-        return self if self.type == type else Expression(f"({type}){self.at(_UNARY)}", _UNARY, type)
+        if self.type == type:
+            return self
+        only_sign_differs = self.type.removeprefix("u") == type.removeprefix("u")
+        if self.uncast and only_sign_differs:
+            return self.uncast.to(type)
+        return Expression(f"({type}){self.at(_UNARY)}", _UNARY, type, self)
 
 
 def _infix(left: Expression, operator: str, right: Expression, type: str) -> Expression:

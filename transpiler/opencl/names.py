@@ -16,7 +16,7 @@ _RESERVED = re.compile(
     r"""
       (u?(char|short|int|long)|half|float|double|bool|quad|ulonglong)(\d+(x\d+)?)?  # types
     | [iuf]\d+(_align\d+)?                                                          # our typedefs
-    | \w+_t | (as|cl|cles|cocl|atomic|memory|get)_\w+
+    | \w+_t | (as|cl|cles|cocl|atomic|memory_order|memory_scope|get)_\w+
     | [A-Z][A-Z0-9_]+                                                               # macros
     """,
     re.VERBOSE,

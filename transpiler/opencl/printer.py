@@ -71,10 +71,10 @@ class _KernelPrinter:
     def _struct_types(self, entry: str) -> Iterator[str]:
         for each in self.kernel.parameters:
             if isinstance(each, StructParameter):
-                word = Int(8 * min(each.alignment, 8))
+                word = Int(8 * each.word)
                 words = f"{self.typedefs.element(word)} words[{max(each.size // word.size, 1)}]"
                 tag = f"{entry}_{self.signature.names[each]}"
-                yield f"struct __attribute__((aligned({each.alignment}))) {tag} {{ {words}; }};"
+                yield f"struct {tag} {{ {words}; }};"
 
     def _argument(self, entry: str, argument: Argument) -> str:
         if argument.parameter is None:

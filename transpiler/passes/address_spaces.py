@@ -2,7 +2,6 @@
 
 A pointer that may lead to several spaces, and any pointer in memory, is instead an *address*: a
 64-bit integer whose top two bits tell the space. An access through one branches on those bits.
-A private address is an offset into the kernel's arena, because CPU drivers move private memory.
 """
 
 from collections.abc import Callable
@@ -15,9 +14,9 @@ from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.builder import Builder, inserting, rewrite
 from cocl.transpiler.ir.instructions import Instruction
 from cocl.transpiler.ir.kernel import Kernel
-from cocl.transpiler.ir.types import I64, POINTER, Pointer, Space, Type, align_up, space_of
-from cocl.transpiler.ir.values import Allocation, Constant, StructParameter, Value
-from cocl.transpiler.passes.block_copies import Copy
+from cocl.transpiler.ir.types import I64, POINTER, Pointer, Space, Type, space_of
+from cocl.transpiler.ir.values import Constant, Value
+from cocl.transpiler.passes.arena import fill_arena
 
 TAG_SHIFT = 62  # these three are also in the prelude's addresses.cl
 SHARED_TAG = 1
@@ -39,20 +38,13 @@ def _spaces(objects: Roots) -> set[Space]:
     return {Space.GLOBAL if each is Space.CONSTANT else each for each in spaces} or {Space.GLOBAL}
 
 
-def _representation(objects: Roots) -> Type:
-    """A pointer into one space, or an address. Only global memory has a null pointer."""
-    space, *others = _spaces(objects)
-    return I64 if others or (NULL in objects and space is not Space.GLOBAL) else Pointer(space)
-
-
 class _Assignment:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         points_to = PointsTo(kernel)
         pointers = (v for v in kernel.users().keys() | kernel.instructions() if _is_pointer(v))
         self.objects = {pointer: points_to.objects(pointer) for pointer in pointers}
-        self.written = points_to.written
-        self.addressed: set[Value] = set()  # the objects that some address leads to
+        self.arena_offsets = fill_arena(kernel, points_to)
 
     def run(self) -> None:
         phis = [phi for phi in self.kernel.find(ins.Phi) if phi.type == POINTER]
@@ -61,13 +53,19 @@ class _Assignment:
             for index, source in enumerate(phi.sources):
                 with inserting(source, -1) as builder:
                     phi.operands[index] = self._convert(builder, phi.operands[index], phi.type)
-        self._move_private_objects()
+
+    def _representation(self, objects: Roots) -> Type:
+        """A pointer into one space, or an address. Only global memory has a null pointer."""
+        space, *others = _spaces(objects)
+        may_be_null = NULL in objects and space is not Space.GLOBAL
+        in_arena = not objects.isdisjoint(self.arena_offsets)
+        return I64 if others or may_be_null or in_arena else Pointer(space)
 
     def _lower(self, builder: Builder, instruction: Instruction) -> Value | None:
         if not _is_pointer(instruction):
             return self._lower_use(builder, instruction)
         objects = self.objects[instruction]
-        result = self._lower_pointer(builder, instruction, _representation(objects))
+        result = self._lower_pointer(builder, instruction, self._representation(objects))
         if result is not None:
             self.objects[result] = self.objects.get(result, frozenset()) | objects
         return result
@@ -80,7 +78,9 @@ class _Assignment:
             case ins.Select(operands=[condition, a, b]):
                 return builder.select(condition, convert(a, type), convert(b, type))
             case ins.Offset(operands=[base, index]) if type == I64:
-                step = builder.binary("mul", builder.resize(index, I64, True), pointer.stride)
+                step = builder.resize(index, I64, signed=True)
+                if pointer.stride != 1:
+                    step = builder.binary("mul", step, pointer.stride)
                 return builder.binary("add", convert(base, I64), step)
             case ins.Offset(operands=[base, index]):
                 return builder.offset(convert(base, type), index, pointer.stride)
@@ -100,7 +100,7 @@ class _Assignment:
                 return convert(pointer, I64)
             case ins.Compare(operands=[a, b]) if _is_pointer(a) or _is_pointer(b):
                 # A driver may take a global pointer for non-null because it is offset from a base.
-                if a.type != b.type or a.type in (_GLOBAL, POINTER) or user.predicate[0] == "s":
+                if not a.type == b.type == Pointer(Space.SHARED) or user.predicate[0] == "s":
                     user.operands = [convert(a, I64), convert(b, I64)]
             case ins.Call(callee="cocl_printf"):
                 user.operands[-1] = convert(user.operands[-1], _PRIVATE)
@@ -127,7 +127,7 @@ class _Assignment:
         return builder.choose(builder.binary("lshr", access.pointer, TAG_SHIFT), cases)
 
     def _convert(self, builder: Builder, value: Value, type: Type) -> Value:
-        if value.type == type:
+        if value.type == type and value not in self.arena_offsets:
             return value
         address = self._address(builder, value)
         if type == I64:
@@ -153,30 +153,8 @@ class _Assignment:
                 segment = map(self.kernel.argument, (Role.CONSTANTS, Role.DATA))
                 return builder.apply("cocl_constant_address", I64, *segment, pointer)
             case Space.PRIVATE:
-                self.addressed |= self.objects[pointer]
-                return builder.apply("cocl_private_address", I64, self.kernel.arena, pointer)
+                return Constant(I64, (PRIVATE_TAG << TAG_SHIFT) + self.arena_offsets[pointer])
         return builder.apply("cocl_address", I64, pointer)
-
-    def _move_private_objects(self) -> None:
-        places: dict[Value, Value] = {}
-        with inserting(self.kernel.entry, 0) as builder:
-            for each in self.kernel.operands(Allocation):
-                if place := self._new_place(builder, each):
-                    places[each] = place
-                    if isinstance(each, StructParameter):
-                        Copy(builder, place, each, (each.alignment,) * 2).straight(each.size)
-            self.kernel.substitute(places)
-
-    def _new_place(self, builder: Builder, old: Allocation) -> Value | None:
-        if old in self.addressed and old.type == _PRIVATE:
-            arena = self.kernel.arena
-            offset = align_up(arena.size, old.alignment)
-            arena.size, arena.alignment = offset + old.size, max(arena.alignment, old.alignment)
-            return builder.offset(arena, offset)
-        if isinstance(old, StructParameter) and old in self.written:
-            # PoCL gives all work-items of a group the same copy of a struct argument.
-            return Allocation(_PRIVATE, old.size, old.alignment, name=old.name)
-        return None
 
 
 def _is_pointer(value: Value) -> bool:

@@ -22,6 +22,3 @@
 #define cocl_shared_address(pointer) ((ulong)(size_t)(pointer) + (COCL_SHARED_TAG << COCL_TAG_SHIFT))
 
 #define cocl_private_pointer(arena, address) ((__private uchar *)(arena) + COCL_UNTAGGED(address))
-#define cocl_private_address(arena, pointer)                        \
-    ((ulong)((__private uchar *)(pointer) - (__private uchar *)(arena)) + \
-     (COCL_PRIVATE_TAG << COCL_TAG_SHIFT))

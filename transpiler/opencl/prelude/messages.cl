@@ -109,6 +109,7 @@ int cocl_put_formatted(cocl_writer *writer, ulong format, __private const uchar 
     return count;
 }
 
+__attribute__((noinline))
 int cocl_printf(__global uchar *cocl_heap, ulong cocl_origin, ulong messages, __private void *arena,
                 ulong format, __private void *arguments) {
     if (!format) return -1;
@@ -120,6 +121,7 @@ int cocl_printf(__global uchar *cocl_heap, ulong cocl_origin, ulong messages, __
     return count;
 }
 
+__attribute__((noinline))
 void cocl_assert_fail(__global uchar *cocl_heap, ulong cocl_origin, ulong messages, __private void *arena,
                       ulong expression, ulong file, ulong function, uint line,
                       uint block_x, uint block_y, uint block_z, uint x, uint y, uint z) {
