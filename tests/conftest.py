@@ -17,6 +17,8 @@ import pytest
 
 from cocl.cli.conformance import cases, execution
 
+os.environ["COCL_VERIFY"] = "1"  # the transpiler checks its IR after every pass
+
 # Runs in a process of its own, which keeps the drivers and their signal handlers out of pytest's.
 LIST_CPU_PLATFORMS = """
 from cocl.runtime.discovery import list_devices

@@ -68,7 +68,7 @@ def test_case(check, case, device):
 
 
 @each(cases.select(CASES, SYNCHRONISING))
-@pytest.mark.parametrize("form", ["uniform", "linear", "resumable"])
+@pytest.mark.parametrize("form", ["uniform", "resumable"])
 def test_forced_form(check, case, device, form):
     check(case, COCL_DEVICE=device, COCL_FORM=form)
 
@@ -83,6 +83,15 @@ def test_forced_memory_mode(check, case, device, memory):
 @needs_oclgrind
 def test_oclgrind_reports_nothing(check, case, tmp_path):
     check(case, oclgrind(tmp_path / "log"), COCL_DEVICE="Oclgrind")
+    assert (tmp_path / "log").read_text() == ""
+
+
+@each(cases.select(CASES, ["barriers/predicates", "barriers/early_returns", "warps/divergence"]))
+@pytest.mark.parametrize("form", ["linear", "resumable"])
+@needs_oclgrind
+def test_oclgrind_reports_nothing_in_a_forced_form(check, case, form, tmp_path):
+    """CPU drivers run these forms serially, so only here do they meet real barriers."""
+    check(case, oclgrind(tmp_path / "log"), COCL_DEVICE="Oclgrind", COCL_FORM=form)
     assert (tmp_path / "log").read_text() == ""
 
 

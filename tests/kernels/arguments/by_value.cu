@@ -78,6 +78,13 @@ __global__ void large(check::Probe probe, Large large, int index) {
   *large.targets[t] += 100 * (t + 1);
 }
 
+// Late in the list, where a CPU passes arguments on the stack, at an odd multiple of 8 bytes.
+__global__ void aligned_last(check::Probe probe, int* first, float3 a, char4 b, longlong2 wide) {
+  EXPECT(*first + int(a.z) + b.w, 47);
+  EXPECT(wide.x, 5ll << 32);
+  EXPECT(wide.y, -10);
+}
+
 int main() {
   check::all_threads(scalars, {1, 2}, true, -100, 0.1, 200, -30000, -(1ll << 40), 60000, 0.1f,
                      Colour::red, false, nullptr, make_char3(1, 2, 3), make_float4(0.5f, 2, 3, 4));
@@ -86,6 +93,9 @@ int main() {
   Padded padded{{}, 1, 2.5, {{{1, 2, 3}, false}, {{4, 5, 6}, true}}, -9, {1.f}};
   check::all_threads(layouts, {1, 3}, Empty{}, 1, Packed{'p', 1ll << 50, -7, numbers},
                      Aligned{{7, 8, 9}}, Empty{}, padded, 2);
+
+  check::all_threads(aligned_last, {1, 2}, numbers, make_float3(1, 2, 3), make_char4(1, 2, 3, 4),
+                     make_longlong2(5ll << 32, -10));
 
   Large big = {{}, {numbers + 2, other, numbers}};
   for (int i = 0; i < 900; ++i) big.values[i] = 3 * i;

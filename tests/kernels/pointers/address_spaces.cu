@@ -79,7 +79,21 @@ __global__ void published(check::Probe probe, int* buffer, int** mailbox) {
   EXPECT(buffer[t], t % 2 ? 0 : 25);
 }
 
+struct Table {
+  long long first, rest[3];
+};
+
+// Neighbouring threads choose differently between two places in their own memory.
+__global__ void private_choice(check::Probe probe, int shift) {
+  const int t = threadIdx.x, choice = (t + shift) % 4;
+  Table table = {100 + t, {200 + t, 300 + t, 400 + t}};
+  table.rest[t % 3] += shift;
+  const long long* chosen = choice == 3 ? &table.first : &table.rest[choice];
+  EXPECT(*chosen, choice == 3 ? 100 + t : 200 + 100 * choice + t + (choice == t % 3) * shift);
+}
+
 int main() {
+  check::all_threads(private_choice, {1, 32}, 7);
   check::DeviceArray<int> buffer(4 * threads);
   check::DeviceArray<int*> mailbox(threads);
   for (int rotation : {0, 1})

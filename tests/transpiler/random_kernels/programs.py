@@ -1,6 +1,6 @@
 """Puts random kernels into a self-checking CUDA program, with the results of the reference.
 
-python -m tests.transpiler.random_kernels.programs FOLDER FIRST_SEED KERNELS
+cd tests/transpiler && python -m random_kernels.programs FOLDER FIRST_SEED KERNELS
 """
 
 import sys

@@ -1,0 +1,38 @@
+import pytest
+from sources import bitcode
+
+from cocl.runtime import module_format
+from cocl.runtime.module_format import Content, FormatError
+from cocl.transpiler.pipeline import translate
+
+SOURCE = """
+__constant__ double scale = 2;
+__device__ int table[3] = {1, 2, 3}, *last = table + 2;
+__global__ void __launch_bounds__(64, 2) k(int2 pair, char *out) {
+    *out = __shfl_sync(~0u, *last * scale, pair.y);
+}
+"""
+EMPTY = module_format.encode(module_format.Module())
+
+
+def test_a_module_survives_its_encoding(tmp_path):
+    module = translate(bitcode(tmp_path, SOURCE))
+    assert module.segment.relocations and module.kernels[0].features
+    assert module_format.decode(module_format.encode(module) + b"what follows") == module
+
+
+@pytest.mark.parametrize(
+    ("data", "fault"),
+    [
+        (b"\x7fELF" + bytes(60), "not device code from cocl"),
+        (EMPTY[:12], "truncated"),
+        (EMPTY[:-1], "truncated"),
+        (EMPTY[:-1] + bytes([EMPTY[-1] ^ 1]), "checksum"),
+        (EMPTY[:8] + b"\x02" + EMPTY[9:], "format version 2"),
+        (module_format.pack(Content.RELOCATABLE, b"{}"), "not of the kind 'module'"),
+        (module_format.pack(Content.MODULE, b'{"kernels": 1}'), "malformed"),
+    ],
+)
+def test_damage_is_named(data, fault):
+    with pytest.raises(FormatError, match=fault):
+        module_format.decode(data)

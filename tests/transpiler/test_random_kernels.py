@@ -1,0 +1,22 @@
+"""Random kernels against their reference. docs/conformance.md says how to run many more."""
+
+import pytest
+from random_kernels.programs import program
+
+# 2, 4 and 9 broke PoCL's own barriers, 55 hung Intel's vectoriser, and 82 misled its optimiser.
+SEEDS = [0, 1, 2, 3, 4, 5, 6, 9, 55, 82]
+
+pytestmark = pytest.mark.xdist_group("random kernels")
+
+
+@pytest.mark.parametrize("form", ["", "resumable"], ids=["default", "resumable"])
+def test_results_match_the_reference(compile_cuda, run_program, device, form):
+    built = compile_cuda(program(SEEDS), "-std=c++17", "-w")
+    done = run_program(built, device=device, env={"COCL_FORM": form}, check=False)
+    assert done.stdout.splitlines() == [f"{seed} ok" for seed in SEEDS]
+
+
+def test_a_wrong_result_is_noticed(compile_cuda, run_program):
+    source = program([0]).replace("u64 digest = 1;\n  ((", "u64 digest = 2;\n  ((")
+    done = run_program(compile_cuda(source, "-std=c++17", "-w"), check=False)
+    assert (done.returncode, done.stdout) == (1, "0 wrong\n")

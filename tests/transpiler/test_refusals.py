@@ -1,0 +1,63 @@
+"""What cannot be translated is an error that names the construct and its line."""
+
+import pytest
+from sources import bitcode
+
+from cocl.transpiler.errors import CompileError
+from cocl.transpiler.pipeline import translate
+
+# The construct is on the second line of each.
+CONSTRUCTS = {
+    "recursion": """\
+        __device__ int f(int n) { if (n < 2) return n;
+        return f(n - 1) * f(n - 2) + 1; } __global__ void k(int *p) { *p = f(*p); }""",
+    "function pointer": """\
+        __global__ void k(int (*f)(int), int *p) {
+        *p = f(*p); }""",
+    "virtual function": """\
+        struct B { __device__ virtual int f(); }; __global__ void k(B *b, int *p) {
+        *p = b->f(); }""",
+    "a pointer to the function 'f'": """\
+        __device__ void f() {} __global__ void k(void (**p)()) {
+        *p = f; }""",
+    "inline PTX ('mov.u32": """\
+        __global__ void k(unsigned *p) {
+        asm("mov.u32 %0, %%smid;" : "=r"(*p)); }""",
+    "dynamic memory": """\
+        extern "C" __device__ void *malloc(size_t); __global__ void k(void **p) {
+        *p = malloc(4); }""",
+    "function 'elsewhere' is not defined": """\
+        __device__ int elsewhere(); __global__ void k(int *p) {
+        *p = elsewhere(); }""",
+    "variable 'elsewhere' is not defined": """\
+        extern __device__ int elsewhere; __global__ void k(int *p) {
+        *p = elsewhere; }""",
+    "_Float16": """\
+        __global__ void k(_Float16 *p) {
+        *p *= *p; }""",
+    "vector type": """\
+        typedef int v4 __attribute__((vector_size(16))); __global__ void k(v4 *p) {
+        *p *= *p; }""",
+    "llvm.nvvm.read.ptx.sreg.smid": """\
+        __global__ void k(int *p) {
+        *p = __nvvm_read_ptx_sreg_smid(); }""",
+}
+
+
+@pytest.mark.parametrize("construct", CONSTRUCTS)
+def test_error_names_construct_and_line(tmp_path, construct):
+    with pytest.raises(CompileError) as caught:
+        translate(bitcode(tmp_path, CONSTRUCTS[construct]))
+    assert construct in caught.value.message
+    assert (caught.value.location.file, caught.value.location.line) == (f"{tmp_path}/source.cu", 2)
+
+
+def test_unused_code_is_no_error(tmp_path):
+    source = """__device__ int f(int n) { return n < 2 ? n : f(n - 1) * f(n - 2) + 1; }
+        extern "C" __global__ void k(int *p) { *p = 1; }"""
+    assert [kernel.name for kernel in translate(bitcode(tmp_path, source)).kernels] == ["k"]
+
+
+def test_too_much_constant_memory(tmp_path):
+    with pytest.raises(CompileError, match="take 65540 bytes"):
+        translate(bitcode(tmp_path, "__constant__ int a[8192], b[8193];"))
