@@ -13,6 +13,8 @@ _TRIPLE = "nvptx64-nvidia-cuda"
 @cache
 def _target_machine() -> llvm.TargetMachine:
     llvm.initialize_all_targets()
+    # nvcc is silent about a `#pragma unroll` that it cannot obey.
+    llvm.set_option("cocl", "-opt-disable=transform-warning")
     return llvm.Target.from_triple(_TRIPLE).create_target_machine(cpu="sm_80", features="+ptx80")
 
 
