@@ -114,6 +114,16 @@ class Capabilities:
         return self.kind is Kind.SIMULATOR
 
     @property
+    def works_in_background(self) -> bool:
+        """Whether a queue can stall without stalling the thread that flushes it."""
+        return self.kind is not Kind.SIMULATOR
+
+    @property
+    def obeys_visible_devices(self) -> bool:
+        """Whether the driver itself applies CUDA_VISIBLE_DEVICES."""
+        return self.ptx is not None
+
+    @property
     def spare_groups(self) -> int:
         """How many work-groups it takes for every thread of a CPU driver to be dealt some."""
         return 64 * self.compute_units if self.kind is Kind.CPU else 0

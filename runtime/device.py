@@ -4,11 +4,12 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 
+from cocl.runtime import managed_variables
 from cocl.runtime.backend import Backend
 from cocl.runtime.errors import CudaError, Status
 from cocl.runtime.events import Event, StampedEvent, stamp_kernel
 from cocl.runtime.functions import Function
-from cocl.runtime.memory import Allocation, Memory, Use
+from cocl.runtime.memory import Allocation, Memory, Pool, Use
 from cocl.runtime.modules import LoadedModule, Symbol, Variable, read_module
 from cocl.runtime.opencl import cl
 from cocl.runtime.plans import GridControl
@@ -24,6 +25,7 @@ class Device:
         self.scheduler = Scheduler(backend, self.memory)
         self.cache_preference = "cudaFuncCachePreferNone"
         self.stack_size = 1024
+        self.enabled_peers: set[int] = set()
         self._find_symbol = find_symbol
         self._grid_control = GridControl(self.scheduler)
         self._modules: dict[int, LoadedModule] = {}  # by the shim's handle
@@ -45,16 +47,16 @@ class Device:
         self._stamp = self._stamp or stamp_kernel(self.backend)
         return StampedEvent(self.scheduler, self._stamp)
 
-    def allocate(self, size: int, use: Use, flags: int = 0) -> int:
+    def allocate(self, size: int, use: Use, flags: int = 0, pool: Pool | None = None) -> int:
         """The address of new memory, or null for none."""
         if size == 0:
             return 0
         try:
-            return self.memory.allocate(size, use, flags).address
+            return self.memory.allocate(size, use, flags, pool).address
         except CudaError:
             self.scheduler.synchronize()  # for frees that are still queued
             self.memory.trim()
-            return self.memory.allocate(size, use, flags).address
+            return self.memory.allocate(size, use, flags, pool).address
 
     def free(self, allocation: Allocation) -> None:
         """Any queued kernel may be using the memory, so this waits for all of them."""
@@ -72,8 +74,14 @@ class Device:
             function = Function(module.kernels[name], module, self.scheduler, self._grid_control)
             return self._functions.setdefault(stub, function)
 
+    def stub(self, function: Function) -> int:
+        """The address that stands for a kernel on the host, or null if none does."""
+        return next((stub for stub, each in list(self._functions.items()) if each is function), 0)
+
     def variable(self, shadow: int) -> Variable:
         with self._loading:
+            if found := self._managed_variable(shadow):
+                return found
             module, name = self._resolve(shadow, Status.INVALID_SYMBOL)
         if name not in module.variables:
             raise CudaError(Status.INVALID_SYMBOL, f"there is no device variable {name}")
@@ -97,10 +105,20 @@ class Device:
         self._modules.clear()
         self.memory.free_all()
 
+    def _managed_variable(self, address: int) -> Variable | None:
+        """The host knows such a variable by its true address."""
+        if (allocation := self.memory.find(address)) is None or allocation.use is not Use.MANAGED:
+            return None
+        variables = (
+            each for module in self._modules.values() for each in module.variables.values()
+        )
+        return next((each for each in variables if each.address == address), None)
+
     def _resolve(self, address: int, status: Status) -> tuple[LoadedModule, str]:
         if (symbol := self._find_symbol(address)) is None:
             raise CudaError(status, f"no kernel or device variable is at {address:#x}")
         if symbol.module not in self._modules:
-            module = read_module(symbol.image)
-            self._modules[symbol.module] = LoadedModule(module, self.backend, self.memory)
+            self._modules[symbol.module] = managed_variables.load(
+                symbol.module, read_module(symbol.image), self.backend, self.memory
+            )
         return self._modules[symbol.module], symbol.name.decode()

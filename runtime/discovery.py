@@ -1,4 +1,4 @@
-"""Lists the OpenCL devices and picks the one that COCL_DEVICE means."""
+"""Lists the OpenCL devices and picks those that COCL_DEVICE and CUDA_VISIBLE_DEVICES mean."""
 
 import functools
 import os
@@ -86,3 +86,35 @@ def choose(devices: Sequence[Capabilities], wanted: str) -> Capabilities:
             return matches[0]
     listing = "".join(f"\n  {index}: {each}" for index, each in enumerate(devices))
     raise PlatformError(Status.NO_DEVICE, f"COCL_DEVICE={wanted} matches none of:{listing}")
+
+
+def family(devices: Sequence[Capabilities], wanted: str) -> list[Capabilities]:
+    """The chosen device and, unless it was chosen by index, those like it that match too."""
+    first = choose(devices, wanted)
+    if wanted.isdecimal() and int(wanted) < len(devices):
+        return [first]
+    alike = [each for each in devices if (each.platform, each.kind) == (first.platform, first.kind)]
+    text = wanted.lower()
+    by_name = [each for each in alike if text in each.name.lower()]
+    return alike if text in first.platform.lower() or not by_name else by_name
+
+
+def select(devices: Sequence[Capabilities], indices: str) -> list[Capabilities]:
+    """Apply a value of CUDA_VISIBLE_DEVICES, which ends at its first entry that is no device."""
+    chosen: dict[int, Capabilities] = {}
+    for entry in map(str.strip, indices.split(",")):
+        if not entry.isdecimal() or int(entry) >= len(devices) or int(entry) in chosen:
+            break
+        chosen[int(entry)] = devices[int(entry)]
+    if not chosen:
+        reason = f"CUDA_VISIBLE_DEVICES={indices} starts with no index below {len(devices)}"
+        raise PlatformError(Status.NO_DEVICE, reason)
+    return list(chosen.values())
+
+
+def visible_devices() -> list[Capabilities]:
+    """The devices that a program gets, by ordinal."""
+    devices, indices = family(list_devices(), settings.device()), settings.visible_devices()
+    if indices is None or devices[0].obeys_visible_devices:
+        return devices
+    return select(devices, indices)

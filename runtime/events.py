@@ -4,7 +4,9 @@ import struct
 
 from cocl.runtime.abi import HOST
 from cocl.runtime.backend import Backend
+from cocl.runtime.capture import Capture
 from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.graphs import Node
 from cocl.runtime.memory import Use
 from cocl.runtime.opencl import cl, enqueue_kernel, set_argument_bytes
 from cocl.runtime.streams import Scheduler, Stream
@@ -31,28 +33,43 @@ class Event:
         self.scheduler = scheduler
         self._timed = timed
         self._marker: cl.Event | None = None
+        self._captured: tuple[Capture, list[Node]] | None = None  # if last recorded in a capture
 
     def record(self, stream: Stream) -> None:
+        if stream.scheduler is not self.scheduler:
+            raise CudaError(Status.INVALID_HANDLE, "the event and the stream differ in device")
+        if capture := stream.capture:
+            capture.check()
+            self._captured = capture, capture.frontiers[stream]
+            return
         with stream.scheduler.lock:
-            self._marker = self._enqueue(stream)
+            self._marker, self._captured = self._enqueue(stream), None
         stream.pace()
 
     def hold_back(self, stream: Stream) -> None:
         """Make the stream's later work follow the latest recording, if there is one."""
-        with stream.scheduler.lock:
-            if self._marker is not None:
-                stream.mark(after=self._marker)
+        if self._captured:
+            capture, nodes = self._captured
+            capture.join(stream, nodes)
+        elif (marker := self._marker) is not None:
+            if stream.capture:
+                reason = "the event was recorded outside the capture"
+                raise stream.capture.invalidate(Status.CAPTURE_ISOLATION, reason)
+            stream.follow(marker, self.scheduler)
 
     def pending(self) -> list[cl.Event]:
+        if self._captured:
+            reason = "the event was last recorded in a capture"
+            raise self._captured[0].invalidate(Status.CAPTURED_EVENT, reason)
         return [] if self._marker is None else [self._marker]
 
     def time(self) -> int:
         """The device's clock in nanoseconds when the stream reached the event."""
         require(self._timed, "the event was created without timing", Status.INVALID_HANDLE)
-        if (marker := self._marker) is None:
-            raise CudaError(Status.INVALID_HANDLE, "the event was never recorded")
-        self.scheduler.poll([marker])
-        return self._read_time(marker)
+        markers = self.pending()
+        require(markers, "the event was never recorded", Status.INVALID_HANDLE)
+        self.scheduler.poll(markers)
+        return self._read_time(*markers)
 
     def destroy(self) -> None:
         """A recording that is queued still takes place."""

@@ -1,13 +1,16 @@
 """A kernel on a device: checks launches against the limits, and prepares a plan for each shape."""
 
+import ctypes
 import math
 import threading
 from dataclasses import replace
 
 from cocl.runtime import variants
-from cocl.runtime.abi import Dim3
+from cocl.runtime.abi import HOST, Dim3
+from cocl.runtime.c_values import read_pointers
 from cocl.runtime.capabilities import MAX_GRID, MAX_THREADS, REGISTER_FILE, WARP_SIZE
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
+from cocl.runtime.graphs import NodeType
 from cocl.runtime.log import logger
 from cocl.runtime.module_format import Kernel, Role
 from cocl.runtime.modules import LoadedModule
@@ -50,7 +53,11 @@ class Function:
                 Status.INVALID_CONFIGURATION,
                 "it synchronises the whole grid, so it needs cudaLaunchCooperativeKernel",
             )
-        plan = self._checked_plan(grid, block, shared)
+        plan = self._checked_plan(stream, grid, block, shared)
+        if stream.capture:
+            launch = Launch(self, grid, block, arguments, shared, is_cooperative=False)
+            stream.capture.add(stream, NodeType.KERNEL, launch)
+            return
         try:
             with self._scheduler.lock:
                 plan.enqueue(stream, grid, arguments)
@@ -62,13 +69,17 @@ class Function:
     def launch_cooperatively(
         self, stream: Stream, grid: Dim3, block: Dim3, arguments: int, shared: int
     ) -> None:
-        plan = self._checked_plan(grid, block, shared)
+        plan = self._checked_plan(stream, grid, block, shared)
         limit = self._resident_blocks(plan, shared) * self._capabilities.compute_units
         if math.prod(grid) > limit:
             reason = f"the grid has {math.prod(grid)} blocks, and {limit} can run at once"
             raise self._refusal(Status.COOPERATIVE_LAUNCH_TOO_LARGE, reason)
         if not self._syncs_grid:
             self.launch(stream, grid, block, arguments, shared)
+            return
+        if stream.capture:
+            launch = Launch(self, grid, block, arguments, shared, is_cooperative=True)
+            stream.capture.add(stream, NodeType.KERNEL, launch)
             return
         try:
             self._grid_control.launch(plan, stream, grid, arguments)
@@ -91,7 +102,9 @@ class Function:
         plan = self._plan((min(self.max_threads, WARP_SIZE), 1, 1), 0)
         return min(self.max_threads, self._group_limit(plan)), plan.registers
 
-    def _checked_plan(self, grid: Dim3, block: Dim3, shared: int) -> Plan:
+    def _checked_plan(self, stream: Stream, grid: Dim3, block: Dim3, shared: int) -> Plan:
+        if stream.scheduler is not self._scheduler:
+            raise CudaError(Status.INVALID_HANDLE, "the stream is not of the current device")
         x, y, z = grid
         if not (0 < x <= _MAX_X and 0 < y <= _MAX_Y and 0 < z <= _MAX_Z):
             reason = f"the grid is {grid}, and must lie between (1, 1, 1) and {MAX_GRID}"
@@ -197,3 +210,26 @@ class Function:
     def _refusal(self, status: Status, reason: str) -> CudaError:
         name, device = self.kernel.display_name, self._capabilities.name
         return PlatformError(status, f"cannot run {name} on {device}: {reason}")
+
+
+class Launch:
+    """A launch that a graph can repeat. It has its own copy of the arguments."""
+
+    def __init__(
+        self, function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int,
+        *, is_cooperative: bool,
+    ) -> None:  # fmt: skip
+        self.function, self.grid, self.block, self.shared = function, grid, block, shared
+        self._launch = function.launch_cooperatively if is_cooperative else function.launch
+        sizes = [parameter.size for parameter in function.kernel.parameters]
+        addresses = read_pointers(arguments, len(sizes))
+        require(all(addresses), "the address of an argument is null")
+        self._values = [
+            (ctypes.c_char * size).from_buffer_copy(HOST[address : address + size])
+            for address, size in zip(addresses, sizes, strict=True)
+        ]
+        self._addresses = (ctypes.c_void_p * len(sizes))(*map(ctypes.addressof, self._values))
+        self.arguments = ctypes.addressof(self._addresses)
+
+    def __call__(self, stream: Stream) -> None:
+        self._launch(stream, self.grid, self.block, self.arguments, self.shared)

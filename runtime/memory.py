@@ -1,6 +1,7 @@
 """Allocations: carved from regions, and found again from any address inside them."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -24,6 +25,7 @@ class Use(Enum):
     ORDERED = auto()  # cudaMallocAsync
     INTERNAL = auto()  # the runtime, on the device; or the program, which has since let go of it
     PINNED = auto()  # cudaHostAlloc
+    MANAGED = auto()  # cudaMallocManaged: pinned memory too, which kernels use in place
     REGISTERED = auto()  # the program, which then called cudaHostRegister
 
 
@@ -42,8 +44,8 @@ class Pool:
 
     def __init__(self, source: Source, threshold: int) -> None:
         self.threshold = threshold
-        self.reserved = 0
-        self.used = 0
+        self.reserved = self.most_reserved = 0
+        self.used = self.most_used = 0
         self._source = source
         self._regions = RangeMap[Region]()
         self._empty: dict[int, Region] = {}
@@ -58,6 +60,7 @@ class Pool:
         assert region is not None
         self._empty.pop(region.address, None)
         self.used += size
+        self.most_used = max(self.most_used, self.used)
         return address, region
 
     def give(self, address: int, size: int) -> None:
@@ -91,6 +94,7 @@ class Pool:
         region = self._source.acquire(SLAB_SIZE if fits_slab else wanted)
         self._regions.add(region)
         self.reserved += region.size
+        self.most_reserved = max(self.most_reserved, self.reserved)
         self._free.give(region.address, region.size - ALIGNMENT)
 
 
@@ -104,35 +108,48 @@ class Memory:
         self.heap = self.source if isinstance(self.source, Heap) else None
         self.ordered_pool = Pool(self.source, threshold=0)
         common = Pool(self.source, threshold=SLAB_SIZE)
+        pinned = Pool(regions.pinned_source(backend), threshold=SLAB_SIZE)
         self._pools = {
             Use.DEVICE: common,
             Use.INTERNAL: common,
             Use.ORDERED: self.ordered_pool,
-            Use.PINNED: Pool(regions.pinned_source(backend), threshold=SLAB_SIZE),
+            Use.PINNED: pinned,
+            Use.MANAGED: pinned,
         }
+        self.explicit_pools: set[Pool] = set()
+        self.reach_peer: Callable[[int], Allocation | None] = lambda address: None
         self._allocations = RangeMap[Allocation]()
         self._lock = threading.RLock()
 
-    def allocate(self, size: int, use: Use, flags: int = 0) -> Allocation:
-        pool = self._pools[use]
+    def allocate(self, size: int, use: Use, flags: int = 0, pool: Pool | None = None) -> Allocation:
+        pool = pool or self._pools[use]
         with self._lock:
             address, region = pool.take(size)
-            on_device = None if use is Use.PINNED else region
+            on_device = None if use in (Use.PINNED, Use.MANAGED) else region
             allocation = Allocation(address, size, use, pool, on_device, flags)
             self._allocations.add(allocation)
         return allocation
 
-    def register(self, address: int, size: int, flags: int) -> None:
+    def register(
+        self, address: int, size: int, flags: int = 0, use: Use = Use.REGISTERED
+    ) -> Allocation:
+        """Take note of host memory that belongs to another."""
         with self._lock:
             if found := self._allocations.find(address, size):
                 again = found.use is Use.REGISTERED
                 status = Status.HOST_MEMORY_ALREADY_REGISTERED if again else Status.INVALID_VALUE
                 raise CudaError(status, f"the range overlaps the one at {found.address:#x}")
-            self._allocations.add(Allocation(address, size, Use.REGISTERED, flags=flags))
+            allocation = Allocation(address, size, use, flags=flags)
+            self._allocations.add(allocation)
+        return allocation
 
     def find(self, address: int) -> Allocation | None:
         with self._lock:
             return self._allocations.find(address)
+
+    def reach(self, address: int) -> Allocation | None:
+        """The allocation at one end of a copy. Another device's appears as host memory."""
+        return self.find(address) or self.reach_peer(address)
 
     def claim(self, address: int, *uses: Use) -> Allocation:
         """Take over the allocation that starts at `address`, so that none can free it again."""
@@ -154,7 +171,7 @@ class Memory:
     def trim(self, pool: Pool | None = None, keep: int = 0) -> None:
         """Return what one pool, or each, holds and does not use."""
         with self._lock:
-            for each in [pool] if pool else self._pools.values():
+            for each in [pool] if pool else [*self._pools.values(), *self.explicit_pools]:
                 each.trim(keep)
 
     def free_all(self) -> None:
@@ -165,7 +182,7 @@ class Memory:
     def read(self, allocation: Allocation, offset: int, size: int) -> bytes:
         """Read device memory now, whatever the streams are doing."""
         address = allocation.address + offset
-        if self.is_host_memory:
+        if self.is_host_memory or allocation.region is None:
             return bytes(HOST[address : address + size])
         data = bytearray(size)
         buffer, start = locate(allocation, address)
@@ -175,7 +192,7 @@ class Memory:
     def write(self, allocation: Allocation, offset: int, data: bytes | bytearray) -> None:
         """Write device memory now, whatever the streams are doing."""
         address = allocation.address + offset
-        if self.is_host_memory:
+        if self.is_host_memory or allocation.region is None:
             HOST[address : address + len(data)] = data
         else:
             buffer, start = locate(allocation, address)

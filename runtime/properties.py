@@ -16,9 +16,12 @@ def properties(backend: Backend) -> dict[str, FieldValue]:
     device = backend.capabilities
     unit = device.multiprocessor
     in_place = backend.memory_mode is MemoryMode.HOST
+    index = device.device.platform.get_devices().index(device.device)
+    # An address on the bus tells twins apart even where the driver hides some of them.
+    identity = f"{device} {device.pci if any(device.pci) else index}"
     return {
         "name": device.name.encode()[:255],
-        "uuid": hashlib.sha256(f"{device} {device.pci}".encode()).digest()[:16],
+        "uuid": hashlib.sha256(identity.encode()).digest()[:16],
         "major": limits.COMPUTE_CAPABILITY[0],
         "minor": limits.COMPUTE_CAPABILITY[1],
         "totalGlobalMem": device.heap_size
@@ -61,5 +64,8 @@ def properties(backend: Backend) -> dict[str, FieldValue]:
         "hostNativeAtomicSupported": in_place,
         "hostRegisterSupported": True,
         "canUseHostPointerForRegisteredMem": in_place,
+        "managedMemory": backend.maps_host_memory,
+        "concurrentManagedAccess": backend.maps_host_memory,
+        "directManagedMemAccessFromHost": backend.maps_host_memory,
         "memoryPoolsSupported": True,
     }

@@ -40,6 +40,10 @@ def device() -> str:
     return os.environ.get("COCL_DEVICE", "").strip()
 
 
+def visible_devices() -> str | None:
+    return os.environ.get("CUDA_VISIBLE_DEVICES")
+
+
 def form() -> Form | None:
     return _choice("COCL_FORM", Form)
 

@@ -1,17 +1,19 @@
 """The runtime of this process: its devices, and the objects that the program has handles to."""
 
-import itertools
 import threading
 from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
-from cocl.runtime import discovery, log, settings
+from cocl.runtime import discovery, log, managed_variables
 from cocl.runtime.abi import CONSTANTS
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import Capabilities
 from cocl.runtime.device import Device, SymbolFinder
-from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.events import Event
+from cocl.runtime.handles import new_handle
+from cocl.runtime.memory import Allocation
 from cocl.runtime.streams import Stream
 
 # Long enough for a driver to finish compiling. A kernel that runs for longer is left running.
@@ -38,7 +40,6 @@ class Runtime:
         self._backends: dict[int, Backend] = {}
         self._devices: dict[int, Device] = {}
         self._objects: dict[int, Stream | Event] = {}
-        self._handles = itertools.count(0x1000, 16)  # never reused, so a stale one is caught
         self._lock = threading.RLock()
 
     def visible_devices(self) -> list[Capabilities]:
@@ -46,7 +47,7 @@ class Runtime:
         with self._lock:
             if not self.visible:
                 log.configure()
-                self.visible = [discovery.choose(discovery.list_devices(), settings.device())]
+                self.visible = discovery.visible_devices()
             return self.visible
 
     def check_ordinal(self, ordinal: int) -> None:
@@ -66,7 +67,10 @@ class Runtime:
         with self._lock:
             if ordinal not in self._devices:
                 require(not self.is_exiting, "no device can start during exit", Status.UNLOADING)
-                self._devices[ordinal] = Device(self.backend(ordinal), self.find_symbol)
+                device = Device(self.backend(ordinal), self.find_symbol)
+                if len(self.visible) > 1:
+                    device.memory.reach_peer = self._reach_peer
+                self._devices[ordinal] = device
             return self._devices[ordinal]
 
     def current(self) -> Device:
@@ -76,6 +80,35 @@ class Runtime:
         if device.scheduler.fault:
             device.scheduler.check()
         return device
+
+    def started_devices(self) -> list[Device]:
+        return list(self._devices.values())
+
+    def ordinal(self, stream: Stream) -> int:
+        """The ordinal of a stream's device."""
+        devices = list(self._devices.items())
+        return next(ordinal for ordinal, each in devices if each.scheduler is stream.scheduler)
+
+    def owner(self, address: int) -> tuple[int, Allocation | None]:
+        """The allocation at an address and its device's ordinal, or else the current device's."""
+        current = self.thread.ordinal
+        if found := self.current().memory.find(address):
+            return current, found
+        for ordinal, device in list(self._devices.items()):
+            if ordinal != current and (found := device.memory.find(address)):
+                return ordinal, found
+        return current, None
+
+    def _reach_peer(self, address: int) -> Allocation | None:
+        ordinal, found = self.owner(address)
+        if found is None or found.region is None:
+            return found
+        device = self.device(ordinal)
+        if not device.memory.is_host_memory:
+            reason = f"{address:#x} is on device {ordinal}: select it, or use cudaMemcpyPeer"
+            raise PlatformError(Status.NOT_SUPPORTED, reason)
+        device.scheduler.legacy.synchronize()
+        return replace(found, region=None)
 
     def reset(self) -> None:
         with self._lock:
@@ -90,7 +123,7 @@ class Runtime:
                 device.close()
 
     def add(self, item: Stream | Event) -> int:
-        handle = next(self._handles)
+        handle = new_handle()
         self._objects[handle] = item
         return handle
 
@@ -118,6 +151,7 @@ class Runtime:
         if not self.is_exiting:
             for device in list(self._devices.values()):
                 device.unload(module)
+            managed_variables.forget(module)
 
     def begin_exit(self) -> None:
         """Leave the drivers nothing to do on their own threads, now and after later calls."""

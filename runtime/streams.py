@@ -14,7 +14,9 @@ from collections.abc import Callable, Iterable
 
 from cocl.runtime import settings
 from cocl.runtime.backend import Backend
+from cocl.runtime.capture import Capture
 from cocl.runtime.errors import CudaError, PlatformError, Status
+from cocl.runtime.host_functions import HostFunction, Worker, caller, ends_well
 from cocl.runtime.memory import Memory
 from cocl.runtime.messages import MessageBuffer
 from cocl.runtime.opencl import cl, is_complete
@@ -40,12 +42,36 @@ class Stream:
         self._submitted = 0
         self._milestone: cl.Event | None = None
         self._destroyed = False
+        self._worker = Worker()
+        self.capture: Capture | None = None
+
+    def check_capture(self) -> None:
+        """Refuse what is about to run or wait, if a capture forbids it."""
+        if self.capture:
+            self.capture.check()
+            reason = "the stream is being captured, and this call cannot be"
+            raise self.capture.invalidate(Status.CAPTURE_UNSUPPORTED, reason)
+        if self is self.scheduler.legacy and (capture := self.scheduler.blocking_capture()):
+            reason = "the legacy stream would wait for a stream that is being captured"
+            raise capture.invalidate(Status.CAPTURE_IMPLICIT, reason)
 
     # With the lock held
+
+    def set_capture(self, capture: Capture | None) -> None:
+        """A capturing stream counts as busy, so that nothing skips the wait for its turn."""
+        self.capture = capture
+        if capture:
+            self.scheduler.capturing[self] = self.scheduler.busy[self] = None
+        else:
+            del self.scheduler.capturing[self]
+            if self._last is None:
+                del self.scheduler.busy[self]
 
     def prerequisites(self) -> list[cl.Event] | None:
         """The work of other streams that this one's next command must follow."""
         scheduler = self.scheduler
+        if scheduler.capturing:
+            self.check_capture()
         if self is scheduler.legacy:
             return _tails(scheduler.unjoined) if scheduler.unjoined else None
         tail = scheduler.legacy.tail() if self.blocking else None
@@ -106,7 +132,8 @@ class Stream:
         if idle and not (messages and messages.has_new_writers):
             self._last = self._milestone = None
             self._submitted = 0
-            scheduler.busy.pop(self, None)
+            if not self.capture:
+                scheduler.busy.pop(self, None)
             scheduler.unjoined.pop(self, None)
             if messages and self._destroyed:
                 messages.free()
@@ -121,6 +148,8 @@ class Stream:
     def pending(self, *, with_prerequisites: bool = False) -> list[cl.Event]:
         """The work that synchronising this stream waits for."""
         with self.scheduler.lock:
+            if self.scheduler.capturing:
+                self.check_capture()
             events = _tails([self])
             if with_prerequisites or self is self.scheduler.legacy:
                 events += self.prerequisites() or []
@@ -128,6 +157,27 @@ class Stream:
 
     def synchronize(self) -> None:
         self.scheduler.wait(self.pending())
+
+    def call(self, function: HostFunction) -> None:
+        """Run a function on the host after the work so far. Later work waits for it."""
+        scheduler = self.scheduler
+        if scheduler.is_synchronous or not scheduler.backend.capabilities.works_in_background:
+            scheduler.wait(self.pending(with_prerequisites=True))
+            function(True)
+            return
+        with scheduler.lock:
+            turn, done = self.mark(), cl.UserEvent(scheduler.backend.context)
+            self._worker.add(turn, function, done)
+            self.mark(after=done)
+        self.pace()
+
+    def follow(self, event: cl.Event, owner: "Scheduler") -> None:
+        """Make later work wait for a command, which may be of another device."""
+        if owner is self.scheduler:
+            with owner.lock:
+                self.mark(after=event)
+        else:  # OpenCL's events do not cross contexts
+            self.call(lambda _: ends_well(event))
 
     def pace(self) -> None:
         """Called after queueing: waits if the host should not run further ahead."""
@@ -141,6 +191,8 @@ class Stream:
     def destroy(self) -> None:
         """Work that is queued still runs."""
         with self.scheduler.lock:
+            if self.capture and self.capture.origin is self:  # nobody could end it now
+                self.capture.dissolve()
             self._destroyed = True
             self.tail()
             self.retire()
@@ -161,10 +213,15 @@ class Scheduler:
         self.is_synchronous = settings.launches_block()
         self.message_capacity = backend.capabilities.default_message_capacity
         self.has_messages = False  # some stream has a message buffer
-        # Both are sets, in dicts for a repeatable order.
+        # These are sets, in dicts for a repeatable order.
         self.busy: dict[Stream, None] = {}
         self.unjoined: dict[Stream, None] = {}  # with work that the legacy stream has yet to follow
+        self.capturing: dict[Stream, None] = {}
         self.legacy = Stream(self, blocking=True)
+
+    def blocking_capture(self) -> Capture | None:
+        """A capture that puts the legacy stream out of use."""
+        return next((each.capture for each in list(self.capturing) if each.blocking), None)
 
     def check(self) -> None:
         """After a kernel's fault, every call fails until the device is reset."""
@@ -179,6 +236,8 @@ class Scheduler:
         self.wait(self.pending())
 
     def wait(self, events: list[cl.Event]) -> None:
+        if caller.is_worker:  # it could be waiting for itself
+            raise PlatformError(Status.NOT_PERMITTED, "a host function must not call CUDA")
         try:
             for event in events:
                 event.wait()

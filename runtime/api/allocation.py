@@ -1,19 +1,13 @@
-"""Device, pinned, registered and stream-ordered memory."""
-
-import struct
+"""Device, pinned and registered memory."""
 
 from cocl.runtime import abi
-from cocl.runtime.abi import CONSTANTS, HOST, Out
+from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.device import Device
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
-from cocl.runtime.memory import Allocation, Memory, Use
+from cocl.runtime.memory import Allocation, Use
 from cocl.runtime.ranges import round_up
 from cocl.runtime.regions import ALIGNMENT
 from cocl.runtime.state import runtime
-from cocl.runtime.streams import Stream
-
-# The handle of a device's default pool is this plus its ordinal.
-_FIRST_POOL_HANDLE = 0x100
 
 
 def _allocate(pointer: Out, size: int, use: Use, flags: int = 0) -> None:
@@ -22,9 +16,14 @@ def _allocate(pointer: Out, size: int, use: Use, flags: int = 0) -> None:
 
 
 def _free(pointer: int, *uses: Use) -> None:
-    device = runtime.current()
+    ordinal, _ = runtime.owner(pointer)
     if pointer:
-        device.free(device.memory.claim(pointer, *uses))
+        owner = runtime.device(ordinal)
+        allocation = owner.memory.claim(pointer, *uses)
+        for device in runtime.started_devices():
+            if device is not owner and (allocation.region is None or device.enabled_peers):
+                device.scheduler.synchronize()
+        owner.free(allocation)
 
 
 def cudaMalloc(pointer: Out, size: int) -> None:
@@ -38,7 +37,7 @@ def cudaMallocPitch(pointer: Out, pitch: Out, width: int, height: int) -> None:
 
 
 def cudaFree(pointer: int) -> None:
-    _free(pointer, Use.DEVICE, Use.ORDERED)
+    _free(pointer, Use.DEVICE, Use.ORDERED, Use.MANAGED)
 
 
 def cudaMemGetInfo(available: Out | None, total: Out | None) -> None:
@@ -58,12 +57,14 @@ def _is_reachable(device: Device, allocation: Allocation) -> bool:
 
 def cudaPointerGetAttributes(attributes: Out, pointer: int) -> None:
     device = runtime.current()
-    allocation = device.memory.find(pointer)
+    ordinal, allocation = runtime.owner(pointer)
     on_device = allocation is not None and allocation.region is not None
     kind = "Device" if on_device else "Host" if allocation else "Unregistered"
+    if allocation and allocation.use is Use.MANAGED:
+        kind = "Managed"
     values = {
         "type": CONSTANTS[f"cudaMemoryType{kind}"],
-        "device": runtime.thread.ordinal if allocation else CONSTANTS["cudaInvalidDeviceId"],
+        "device": ordinal if allocation else CONSTANTS["cudaInvalidDeviceId"],
         "devicePointer": pointer if allocation and _is_reachable(device, allocation) else 0,
         "hostPointer": 0 if on_device else pointer,
     }
@@ -99,13 +100,13 @@ def cudaHostRegister(pointer: int, size: int, flags: int) -> None:
 
 def cudaHostUnregister(pointer: int) -> None:
     require(pointer, "the pointer is null")
-    found = runtime.current().memory.find(pointer)
+    _, found = runtime.owner(pointer)
     require(found, "the memory is not registered", Status.HOST_MEMORY_NOT_REGISTERED)
     _free(pointer, Use.REGISTERED)
 
 
-def _host_allocation(device: Device, pointer: int) -> Allocation:
-    allocation = device.memory.find(pointer)
+def _host_allocation(pointer: int) -> Allocation:
+    _, allocation = runtime.owner(pointer)
     if allocation is None or allocation.use not in (Use.PINNED, Use.REGISTERED):
         raise CudaError(Status.INVALID_VALUE, f"{pointer:#x} is neither pinned nor registered")
     return allocation
@@ -123,7 +124,7 @@ def _unreachable(device: Device, kind: str) -> CudaError:
 def cudaHostGetDevicePointer(device_pointer: Out, pointer: int, flags: int) -> None:
     abi.check_flags(flags)
     device = runtime.current()
-    allocation = _host_allocation(device, pointer)
+    allocation = _host_allocation(pointer)
     if not _is_reachable(device, allocation):
         raise _unreachable(device, allocation.use.name.lower())
     device_pointer.set(pointer)
@@ -131,58 +132,6 @@ def cudaHostGetDevicePointer(device_pointer: Out, pointer: int, flags: int) -> N
 
 def cudaHostGetFlags(flags: Out, pointer: int) -> None:
     device = runtime.current()
-    allocation = _host_allocation(device, pointer)
+    allocation = _host_allocation(pointer)
     mapped = CONSTANTS["cudaHostAllocMapped"] if _is_reachable(device, allocation) else 0
     flags.set(allocation.flags | mapped)
-
-
-# Stream-ordered memory
-
-
-def cudaMallocAsync(pointer: Out, size: int, stream: Stream) -> None:
-    """The memory is there at once, which is early enough for any stream."""
-    stream.scheduler.retire()
-    _allocate(pointer, size, Use.ORDERED)
-
-
-def cudaFreeAsync(pointer: int, stream: Stream) -> None:
-    memory = stream.scheduler.memory
-    if pointer:
-        allocation = memory.claim(pointer, Use.ORDERED, Use.DEVICE)
-        with stream.scheduler.lock:
-            stream.mark()
-            stream.defer(lambda: memory.free(allocation))
-        stream.pace()
-
-
-def cudaDeviceGetDefaultMemPool(pool: Out, ordinal: int) -> None:
-    runtime.check_ordinal(ordinal)
-    pool.set(_FIRST_POOL_HANDLE + ordinal)
-
-
-def _memory_of(pool: int) -> Memory:
-    ordinal = pool - _FIRST_POOL_HANDLE
-    require(0 <= ordinal < len(runtime.visible_devices()), f"{pool:#x} is no memory pool")
-    return runtime.device(ordinal).memory
-
-
-def cudaMemPoolGetAttribute(handle: int, attribute: str, value: Out) -> None:
-    require(attribute, "unknown attribute")
-    pool = _memory_of(handle).ordered_pool
-    figures = {
-        "cudaMemPoolAttrReleaseThreshold": pool.threshold,
-        "cudaMemPoolAttrReservedMemCurrent": pool.reserved,
-        "cudaMemPoolAttrUsedMemCurrent": pool.used,
-    }
-    struct.pack_into("Q", HOST, value.address, figures[attribute])
-
-
-def cudaMemPoolSetAttribute(handle: int, attribute: str, value: int) -> None:
-    require(attribute == "cudaMemPoolAttrReleaseThreshold", "this attribute cannot be set")
-    require(value, "the pointer to the value is null")
-    (_memory_of(handle).ordered_pool.threshold,) = struct.unpack_from("Q", HOST, value)
-
-
-def cudaMemPoolTrimTo(handle: int, keep: int) -> None:
-    memory = _memory_of(handle)
-    memory.trim(memory.ordered_pool, keep)

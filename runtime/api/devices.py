@@ -1,8 +1,9 @@
 """Choosing, describing, configuring and resetting devices."""
 
 from cocl.runtime import abi
-from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.abi import CONSTANTS, HOST, Out
 from cocl.runtime.backend import Backend
+from cocl.runtime.c_values import read_struct
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.log import logger
 from cocl.runtime.properties import properties
@@ -39,10 +40,25 @@ def cudaDeviceGetAttribute(result: Out, attribute: str, backend: Backend) -> Non
     result.set(value if isinstance(value, int) else value[int(index)])
 
 
-def cudaDeviceCanAccessPeer(result: Out, ordinal: int, peer: int) -> None:
-    runtime.check_ordinal(ordinal)
-    runtime.check_ordinal(peer)
-    result.set(False)
+def cudaDeviceGetPCIBusId(text: int, size: int, backend: Backend) -> None:
+    require(text and size > 0, "there is no room for the result")
+    name = "{:04x}:{:02x}:{:02x}.0".format(*backend.capabilities.pci).encode()[: size - 1]
+    HOST[text : text + len(name) + 1] = name + b"\0"
+
+
+def cudaChooseDevice(ordinal: Out, wanted: int) -> None:
+    """The first device with the most of the figures that are asked for."""
+    figures = read_struct("cudaDeviceProp", wanted).items()
+
+    def merit(candidate: int) -> int:
+        found = properties(runtime.backend(candidate))
+        return sum(
+            isinstance(least, int) and isinstance(value := found.get(name), int) and value >= least
+            for name, least in figures
+            if least
+        )
+
+    ordinal.set(max(range(len(runtime.visible_devices())), key=merit))
 
 
 def cudaGetDeviceFlags(flags: Out) -> None:
@@ -104,8 +120,21 @@ def cudaDeviceSetCacheConfig(preference: str) -> None:
     runtime.current().cache_preference = preference
 
 
+def cudaDeviceGetSharedMemConfig(bank_size: Out) -> None:
+    bank_size.set(CONSTANTS["cudaSharedMemBankSizeFourByte"])
+
+
+def cudaDeviceSetSharedMemConfig(bank_size: str) -> None:
+    """CUDA too ignores it on devices whose banks have a fixed size."""
+    require(bank_size, "unknown bank size")
+    runtime.current()
+
+
 def cudaDeviceSynchronize() -> None:
-    runtime.current().scheduler.synchronize()
+    scheduler = runtime.current().scheduler
+    for stream in list(scheduler.capturing):
+        stream.check_capture()
+    scheduler.synchronize()
 
 
 def cudaDeviceReset() -> None:

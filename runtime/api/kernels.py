@@ -1,10 +1,12 @@
 """Launching kernels, and asking what they need."""
 
 from cocl.runtime import abi
-from cocl.runtime.abi import Dim3, Out
+from cocl.runtime.abi import CONSTANTS, Dim3, Out
+from cocl.runtime.c_values import DIM3, read_struct, read_structs
 from cocl.runtime.capabilities import COMPUTE_CAPABILITY
-from cocl.runtime.errors import require
+from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.functions import Function
+from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
 
@@ -18,6 +20,21 @@ def cudaLaunchCooperativeKernel(
     function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int, stream: Stream
 ) -> None:
     function.launch_cooperatively(stream, grid, block, arguments, shared)
+
+
+def cudaLaunchKernelExC(configuration: int, function: Function, arguments: int) -> None:
+    """Attributes that only permit an overlap or state a preference change nothing."""
+    fields = read_struct("cudaLaunchConfig_st", configuration)
+    attributes = read_structs("cudaLaunchAttribute", fields["attrs"], fields["numAttrs"])
+    values = {each["id"]: DIM3.unpack_from(each["val"]) for each in attributes}
+    known = {CONSTANTS[name] for name in abi.ENUMS["cudaLaunchAttributeID"]}
+    require(values.keys() <= known, "unknown launch attribute")
+    if max(values.get(CONSTANTS["cudaLaunchAttributeClusterDimension"], [1])) > 1:
+        raise PlatformError(Status.NOT_SUPPORTED, "cocl has no clusters of thread blocks")
+    is_cooperative = values.get(CONSTANTS["cudaLaunchAttributeCooperative"], [0])[0]
+    launch = function.launch_cooperatively if is_cooperative else function.launch
+    grid, block = DIM3.unpack(fields["gridDim"]), DIM3.unpack(fields["blockDim"])
+    launch(runtime.stream(fields["stream"]), grid, block, arguments, fields["dynamicSmemBytes"])
 
 
 def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:

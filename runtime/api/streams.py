@@ -2,7 +2,9 @@
 
 from cocl.runtime import abi
 from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.errors import Status, require
 from cocl.runtime.events import Event
+from cocl.runtime.graphs import NodeType
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
@@ -48,8 +50,11 @@ def cudaStreamSynchronize(stream: Stream) -> None:
 
 
 def cudaStreamWaitEvent(stream: Stream, event: Event, flags: int) -> None:
-    abi.check_flags(flags)
-    event.hold_back(stream)
+    abi.check_flags(flags, "cudaEventWaitExternal")
+    if flags and stream.capture:
+        stream.capture.add(stream, NodeType.WAIT_EVENT, event.hold_back)
+    else:
+        event.hold_back(stream)
 
 
 def cudaEventCreate(handle: Out) -> None:
@@ -70,6 +75,14 @@ def cudaEventRecord(event: Event, stream: Stream) -> None:
     event.record(stream)
 
 
+def cudaEventRecordWithFlags(event: Event, stream: Stream, flags: int) -> None:
+    abi.check_flags(flags, "cudaEventRecordExternal")
+    if flags and stream.capture:
+        stream.capture.add(stream, NodeType.EVENT_RECORD, event.record)
+    else:
+        event.record(stream)
+
+
 def cudaEventQuery(event: Event) -> None:
     event.scheduler.poll(event.pending())
 
@@ -79,4 +92,5 @@ def cudaEventSynchronize(event: Event) -> None:
 
 
 def cudaEventElapsedTime(milliseconds: Out, start: Event, end: Event) -> None:
+    require(start.scheduler is end.scheduler, "the events differ in device", Status.INVALID_HANDLE)
     milliseconds.set((end.time() - start.time()) / 1e6)

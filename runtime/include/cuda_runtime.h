@@ -12,8 +12,17 @@ extern "C++" {
 #include <utility> /* programs count on it, for std::initializer_list among others */
 
 /* What `<<<...>>>` calls. */
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+__attribute__((visibility("default"))) unsigned __cocl_push_configuration(
+    dim3, dim3, size_t, cudaStream_t) __asm("__cudaPushCallConfiguration");
+static inline unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t sharedSize = 0,
+                                                   cudaStream_t stream = 0) {
+  return __cocl_push_configuration(grid, block, sharedSize, __cocl_own(stream));
+}
+#else
 extern "C" __attribute__((visibility("default"))) unsigned __cudaPushCallConfiguration(
     dim3 grid, dim3 block, size_t sharedSize = 0, cudaStream_t stream = 0);
+#endif
 
 /* Allocation */
 
@@ -33,6 +42,18 @@ inline cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaStream_t stream
 }
 
 template <class T>
+inline cudaError_t cudaMallocAsync(T **pointer, size_t size, cudaMemPool_t pool,
+                                   cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void **)pointer, size, pool, stream);
+}
+
+template <class T>
+inline cudaError_t cudaMallocFromPoolAsync(T **pointer, size_t size, cudaMemPool_t pool,
+                                           cudaStream_t stream) {
+  return ::cudaMallocFromPoolAsync((void **)pointer, size, pool, stream);
+}
+
+template <class T>
 inline cudaError_t cudaHostAlloc(T **pointer, size_t size, unsigned int flags) {
   return ::cudaHostAlloc((void **)pointer, size, flags);
 }
@@ -45,6 +66,30 @@ inline cudaError_t cudaMallocHost(T **pointer, size_t size, unsigned int flags =
 template <class T>
 inline cudaError_t cudaHostGetDevicePointer(T **devicePointer, void *pointer, unsigned int flags) {
   return ::cudaHostGetDevicePointer((void **)devicePointer, pointer, flags);
+}
+
+/* Managed memory */
+
+template <class T>
+inline cudaError_t cudaMallocManaged(T **pointer, size_t size,
+                                     unsigned int flags = cudaMemAttachGlobal) {
+  return ::cudaMallocManaged((void **)pointer, size, flags);
+}
+
+inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, cudaMemLocation location,
+                                        unsigned int flags, cudaStream_t stream = 0) {
+  return ::cudaMemPrefetchAsync_v2(pointer, size, location, flags, stream);
+}
+
+inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise advice,
+                                 cudaMemLocation location) {
+  return ::cudaMemAdvise_v2(pointer, size, advice, location);
+}
+
+template <class T>
+inline cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, T *pointer, size_t size = 0,
+                                            unsigned int flags = cudaMemAttachSingle) {
+  return ::cudaStreamAttachMemAsync(stream, (void *)pointer, size, flags);
 }
 
 /* __device__ and __constant__ variables */
@@ -110,6 +155,18 @@ inline cudaError_t cudaLaunchCooperativeKernel(T *kernel, dim3 grid, dim3 block,
                                        stream);
 }
 
+#if __cplusplus >= 201103L
+/* The arguments are converted to the types of the kernel's parameters. */
+template <class... Parameters, class... Arguments>
+inline cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t *configuration,
+                                      void (*kernel)(Parameters...), Arguments &&...arguments) {
+  return [=](Parameters... values) {
+    void *addresses[] = {(void *)__builtin_addressof(values)..., nullptr};
+    return ::cudaLaunchKernelExC(configuration, (const void *)kernel, addresses);
+  }(std::forward<Arguments>(arguments)...);
+}
+#endif
+
 template <class T>
 inline cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, T *kernel) {
   return ::cudaFuncGetAttributes(attributes, (const void *)kernel);
@@ -124,6 +181,8 @@ template <class T>
 inline cudaError_t cudaFuncSetCacheConfig(T *kernel, cudaFuncCache preference) {
   return ::cudaFuncSetCacheConfig((const void *)kernel, preference);
 }
+
+#include "cocl/graph_overloads.h"
 
 } /* extern "C++" */
 

@@ -7,11 +7,13 @@
 
 #include "cocl/device_properties.h"
 #include "cocl/error_codes.h"
+#include "cocl/graph_types.h"
 #include "host_defines.h"
 #include "vector_types.h"
 
 /* Devices */
 
+#define cudaCpuDeviceId (-1)
 #define cudaInvalidDeviceId (-2)
 
 #define cudaDeviceScheduleAuto 0x00
@@ -32,6 +34,19 @@ typedef enum cudaLimit {
   cudaLimitMaxL2FetchGranularity = 6,
   cudaLimitPersistingL2CacheSize = 7
 } cudaLimit;
+
+typedef enum cudaDeviceP2PAttr {
+  cudaDevP2PAttrPerformanceRank = 1,
+  cudaDevP2PAttrAccessSupported = 2,
+  cudaDevP2PAttrNativeAtomicSupported = 3,
+  cudaDevP2PAttrCudaArrayAccessSupported = 4
+} cudaDeviceP2PAttr;
+
+typedef enum cudaSharedMemConfig {
+  cudaSharedMemBankSizeDefault = 0,
+  cudaSharedMemBankSizeFourByte = 1,
+  cudaSharedMemBankSizeEightByte = 2
+} cudaSharedMemConfig;
 
 /* Memory */
 
@@ -68,14 +83,78 @@ typedef struct cudaPointerAttributes {
   long reserved[8];
 } cudaPointerAttributes;
 
+#define cudaMemAttachGlobal 0x1
+#define cudaMemAttachHost 0x2
+#define cudaMemAttachSingle 0x4
+
+typedef enum cudaMemoryAdvise {
+  cudaMemAdviseSetReadMostly = 1,
+  cudaMemAdviseUnsetReadMostly = 2,
+  cudaMemAdviseSetPreferredLocation = 3,
+  cudaMemAdviseUnsetPreferredLocation = 4,
+  cudaMemAdviseSetAccessedBy = 5,
+  cudaMemAdviseUnsetAccessedBy = 6
+} cudaMemoryAdvise;
+
+typedef enum cudaMemLocationType {
+  cudaMemLocationTypeInvalid = 0,
+  cudaMemLocationTypeDevice = 1,
+  cudaMemLocationTypeHost = 2,
+  cudaMemLocationTypeHostNuma = 3,
+  cudaMemLocationTypeHostNumaCurrent = 4
+} cudaMemLocationType;
+
+typedef struct cudaMemLocation {
+  cudaMemLocationType type;
+  int id;
+} cudaMemLocation;
+
+/* Memory pools */
+
 typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 
-/* The value of each is a uint64_t. */
+/* The value of a policy of reuse is an int, and that of any other a uint64_t. */
 typedef enum cudaMemPoolAttr {
   cudaMemPoolAttrReleaseThreshold = 1,
   cudaMemPoolAttrReservedMemCurrent = 2,
-  cudaMemPoolAttrUsedMemCurrent = 3
+  cudaMemPoolAttrUsedMemCurrent = 3,
+  cudaMemPoolAttrReservedMemHigh = 4,
+  cudaMemPoolAttrUsedMemHigh = 5,
+  cudaMemPoolReuseFollowEventDependencies = 6,
+  cudaMemPoolReuseAllowOpportunistic = 7,
+  cudaMemPoolReuseAllowInternalDependencies = 8
 } cudaMemPoolAttr;
+
+typedef enum cudaMemAllocationType {
+  cudaMemAllocationTypeInvalid = 0,
+  cudaMemAllocationTypePinned = 1
+} cudaMemAllocationType;
+
+typedef enum cudaMemAllocationHandleType {
+  cudaMemHandleTypeNone = 0,
+  cudaMemHandleTypePosixFileDescriptor = 1,
+  cudaMemHandleTypeWin32 = 2
+} cudaMemAllocationHandleType;
+
+typedef struct cudaMemPoolProps {
+  cudaMemAllocationType allocType;
+  cudaMemAllocationHandleType handleTypes;
+  cudaMemLocation location;
+  void *win32SecurityAttributes;
+  size_t maxSize;
+  long reserved[8];
+} cudaMemPoolProps;
+
+typedef enum cudaMemAccessFlags {
+  cudaMemAccessFlagsProtNone = 0,
+  cudaMemAccessFlagsProtRead = 1,
+  cudaMemAccessFlagsProtReadWrite = 2
+} cudaMemAccessFlags;
+
+typedef struct cudaMemAccessDesc {
+  cudaMemLocation location;
+  cudaMemAccessFlags flags;
+} cudaMemAccessDesc;
 
 /* Streams and events */
 
@@ -92,7 +171,13 @@ typedef struct CUevent_st *cudaEvent_t;
 #define cudaEventBlockingSync 0x1
 #define cudaEventDisableTiming 0x2
 
+#define cudaEventRecordDefault 0x0
+#define cudaEventRecordExternal 0x1
+
 #define cudaEventWaitDefault 0x0
+#define cudaEventWaitExternal 0x1
+
+typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void *data);
 
 /* Kernels */
 
@@ -121,6 +206,36 @@ typedef enum cudaFuncCache {
   cudaFuncCachePreferL1 = 2,
   cudaFuncCachePreferEqual = 3
 } cudaFuncCache;
+
+typedef enum cudaLaunchAttributeID {
+  cudaLaunchAttributeIgnore = 0,
+  cudaLaunchAttributeCooperative = 1,
+  cudaLaunchAttributePriority = 2,
+  cudaLaunchAttributeProgrammaticStreamSerialization = 3,
+  cudaLaunchAttributeClusterDimension = 4
+} cudaLaunchAttributeID;
+
+typedef union cudaLaunchAttributeValue {
+  long reserved[8];
+  int cooperative, priority, programmaticStreamSerializationAllowed;
+  struct {
+    unsigned int x, y, z;
+  } clusterDim;
+} cudaLaunchAttributeValue;
+
+typedef struct cudaLaunchAttribute {
+  cudaLaunchAttributeID id;
+  cudaLaunchAttributeValue val;
+} cudaLaunchAttribute;
+
+/* It grows through new attributes. */
+typedef struct cudaLaunchConfig_st {
+  dim3 gridDim, blockDim;
+  size_t dynamicSmemBytes;
+  cudaStream_t stream;
+  cudaLaunchAttribute *attrs;
+  unsigned int numAttrs;
+} cudaLaunchConfig_t;
 
 #define cudaOccupancyDefault 0x0
 #define cudaOccupancyDisableCachingOverride 0x1

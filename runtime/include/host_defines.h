@@ -9,9 +9,9 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
-/* clang would ignore the qualifier, and leave the host with a separate copy of the variable. */
+/* clang does not know the qualifier. The error makes the compiler rewrite the declaration. */
 #define __managed__ \
-  __attribute__((device, unavailable("cocl does not support __managed__ variables")))
+  _Pragma("GCC error \"__managed__ must be written out in a plain declaration of variables\"")
 #else
 #define __host__
 #define __device__

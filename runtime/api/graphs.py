@@ -1,0 +1,172 @@
+"""Graphs as wholes: their shape, instantiation, launch and update."""
+
+from collections.abc import Sequence
+
+from cocl.runtime import abi
+from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.c_values import read_pointers, write_pointers
+from cocl.runtime.errors import Status, require
+from cocl.runtime.graphs import Executable, Graph, Node, NodeType
+from cocl.runtime.handles import Handles
+from cocl.runtime.streams import Stream
+
+graphs = Handles[Graph]("graph")
+nodes = Handles[Node]("graph node")
+executables = Handles[Executable]("executable graph")
+
+
+def expose_graph(graph: Graph) -> int:
+    return graphs.add(graph, graph.handle)
+
+
+def expose_node(node: Node | None) -> int:
+    return nodes.add(node, node.handle) if node else 0
+
+
+def read_nodes(array: int, count: int) -> list[Node]:
+    return [nodes[handle] for handle in read_pointers(array, count)]
+
+
+def forget_graph(graph: Graph) -> None:
+    graphs.discard(graph.handle)
+    for node in graph.nodes:
+        _forget_node(node)
+
+
+def _forget_node(node: Node) -> None:
+    nodes.discard(node.handle)
+    if node.work.child:
+        forget_graph(node.work.child)
+
+
+def _report(count: Out, *columns: tuple[int, Sequence[Node]]) -> None:
+    """Fill arrays with as many nodes as `count` has room for. Without arrays, only count."""
+    total = len(columns[0][1])
+    if any(array for array, _ in columns):
+        require(all(array for array, _ in columns), "only one of the arrays is null")
+        (room,) = read_pointers(count.address, 1)
+        for array, found in columns:
+            write_pointers(array, list(map(expose_node, found)), room)
+        total = min(total, room)
+    count.set(total)
+
+
+def cudaGraphCreate(handle: Out, flags: int) -> None:
+    abi.check_flags(flags)
+    handle.set(expose_graph(Graph()))
+
+
+def cudaGraphDestroy(handle: int) -> None:
+    graph = graphs[handle]
+    require(not graph.is_child, "the graph belongs to a node")
+    require(not graph.is_capturing, "the graph is being captured", Status.ILLEGAL_STATE)
+    forget_graph(graph)
+
+
+def cudaGraphClone(clone: Out, handle: int) -> None:
+    clone.set(expose_graph(graphs[handle].clone()))
+
+
+def cudaGraphNodeFindInClone(found: Out, original: int, clone: int) -> None:
+    matches = [node for node in graphs[clone].nodes if original and node.original == original]
+    require(matches, "the graph has no clone of this node")
+    found.set(expose_node(*matches))
+
+
+def cudaGraphDestroyNode(handle: int) -> None:
+    node = nodes[handle]
+    require(not node.graph.is_capturing, "the graph is being captured", Status.ILLEGAL_STATE)
+    node.graph.remove(node)
+    _forget_node(node)
+
+
+def _edges(firsts: int, seconds: int, count: int) -> list[tuple[Node, Node]]:
+    return list(zip(read_nodes(firsts, count), read_nodes(seconds, count), strict=True))
+
+
+def cudaGraphAddDependencies(graph: int, firsts: int, seconds: int, count: int) -> None:
+    graphs[graph].connect(_edges(firsts, seconds, count))
+
+
+def cudaGraphRemoveDependencies(graph: int, firsts: int, seconds: int, count: int) -> None:
+    graphs[graph].disconnect(_edges(firsts, seconds, count))
+
+
+# Queries
+
+
+def cudaGraphGetNodes(graph: int, array: int, count: Out) -> None:
+    _report(count, (array, graphs[graph].nodes))
+
+
+def cudaGraphGetRootNodes(graph: int, array: int, count: Out) -> None:
+    _report(count, (array, [node for node in graphs[graph].nodes if not node.dependencies]))
+
+
+def cudaGraphGetEdges(graph: int, firsts: int, seconds: int, count: Out) -> None:
+    edges = graphs[graph].edges()
+    _report(count, (firsts, [edge[0] for edge in edges]), (seconds, [edge[1] for edge in edges]))
+
+
+def cudaGraphNodeGetDependencies(node: int, array: int, count: Out) -> None:
+    _report(count, (array, nodes[node].dependencies))
+
+
+def cudaGraphNodeGetDependentNodes(node: int, array: int, count: Out) -> None:
+    _report(count, (array, nodes[node].graph.dependents(nodes[node])))
+
+
+def cudaGraphNodeGetType(node: int, type: Out) -> None:
+    type.set(CONSTANTS[nodes[node].work.type])
+
+
+# Executable graphs
+
+
+def cudaGraphInstantiate(handle: Out, graph: int, flags: int) -> None:
+    """With no memory nodes and one priority, the flags have nothing to change."""
+    names = "cudaGraphInstantiateFlagAutoFreeOnLaunch", "cudaGraphInstantiateFlagUseNodePriority"
+    abi.check_flags(flags, *names)
+    handle.set(executables.add(Executable(graphs[graph])))
+
+
+cudaGraphInstantiateWithFlags = cudaGraphInstantiate
+
+
+def cudaGraphExecDestroy(handle: int) -> None:
+    executables.remove(handle)
+
+
+def cudaGraphLaunch(handle: int, stream: Stream) -> None:
+    executables[handle].launch(stream)
+
+
+def cudaGraphUpload(handle: int, stream: Stream) -> None:
+    """Kernels are built as their nodes are made, so nothing is left to prepare."""
+    _ = executables[handle]
+
+
+def cudaGraphExecUpdate(handle: int, graph: int, information: Out) -> None:
+    mismatch = executables[handle].update(graphs[graph])
+    values = mismatch and {
+        "result": CONSTANTS[mismatch.result],
+        "errorNode": expose_node(mismatch.node),
+        "errorFromNode": expose_node(mismatch.dependency),
+    }
+    information.fill("cudaGraphExecUpdateResultInfo", values or {})
+    require(not mismatch, "the graphs differ in shape", Status.GRAPH_UPDATE_FAILURE)
+
+
+def cudaGraphNodeSetEnabled(handle: int, node: int, is_enabled: int) -> None:
+    _switchable(handle, node).is_enabled = bool(is_enabled)
+
+
+def cudaGraphNodeGetEnabled(handle: int, node: int, is_enabled: Out) -> None:
+    is_enabled.set(_switchable(handle, node).is_enabled)
+
+
+def _switchable(handle: int, original: int) -> Node:
+    node = executables[handle].node(original)
+    types = NodeType.KERNEL, NodeType.MEMCPY, NodeType.MEMSET
+    require(node.work.type in types, f"a {node.work.type} cannot be disabled")
+    return node

@@ -1,0 +1,2 @@
+/* The name that this header has in NVTX 2. */
+#include "nvtx3/nvToolsExtCudaRt.h"

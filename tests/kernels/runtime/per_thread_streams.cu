@@ -1,0 +1,102 @@
+// Host functions, per-thread default streams, cudaLaunchKernelEx, memory pools and NVTX.
+// flags: --default-stream per-thread
+#include <nvtx3/nvToolsExtCudaRt.h>
+
+#include <atomic>
+#include <cstdint>
+#include <thread>
+
+#include "../check.h"
+
+__global__ void append(unsigned* number, unsigned char digit) { *number = *number * 10 + digit; }
+
+static std::atomic<bool> released;
+
+static void CUDART_CB hold(void*) {
+  while (!released) std::this_thread::yield();
+}
+
+static void CUDART_CB append_on_host(cudaStream_t, cudaError_t status, void* data) {
+  unsigned& number = *static_cast<unsigned*>(data);
+  number = number * 10 + (status == cudaSuccess ? 2 : 0);
+}
+
+// This thread's stream stalls until another thread has finished work in its own.
+static void threads_do_not_wait_for_each_other(unsigned* pinned) {
+  check::DeviceArray<unsigned> other(1, 0);
+  append<<<1, 1>>>(other, 4);
+  CHECK_CUDA(cudaStreamSynchronize(0));
+
+  *pinned = 0;
+  CHECK_CUDA(cudaLaunchHostFunc(0, hold, nullptr));
+  append<<<1, 1>>>(pinned, 1);
+  CHECK_CUDA(cudaStreamAddCallback(cudaStreamPerThread, append_on_host, pinned, 0));
+  cudaLaunchAttribute attribute = {cudaLaunchAttributePriority};
+  cudaLaunchConfig_t configuration = {dim3(1), dim3(1), 0, 0, &attribute, 1};
+  CHECK_CUDA(cudaLaunchKernelEx(&configuration, append, pinned, 3.0));
+  std::thread([&] {
+    append<<<1, 1>>>(other, 5);
+    CHECK_EQ(other.read()[0], 45u);
+  }).join();
+  CHECK_STATUS(cudaStreamQuery(0), cudaErrorNotReady);
+  CHECK_EQ(*pinned, 0u);
+  released = true;
+  CHECK_CUDA(cudaStreamSynchronize(0));
+  CHECK_EQ(*pinned, 123u);
+}
+
+static void stream_zero_can_be_captured(unsigned* pinned) {
+  cudaGraph_t graph;
+  cudaGraphExec_t executable;
+  *pinned = 0;
+  CHECK_CUDA(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+  append<<<1, 1>>>(pinned, 6);
+  CHECK_CUDA(cudaStreamEndCapture(0, &graph));
+  CHECK_CUDA(cudaGraphInstantiate(&executable, graph));
+  for (int i = 0; i < 2; ++i) CHECK_CUDA(cudaGraphLaunch(executable, 0));
+  CHECK_CUDA(cudaStreamSynchronize(0));
+  CHECK_EQ(*pinned, 66u);
+}
+
+static void explicit_pools() {
+  cudaMemPool_t pool, current, standard;
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, 0};
+  CHECK_CUDA(cudaMemPoolCreate(&pool, &properties));
+  auto figure = [&](cudaMemPoolAttr attribute) {
+    uint64_t value = 1;
+    CHECK_CUDA(cudaStreamSynchronize(0));
+    CHECK_CUDA(cudaMemPoolGetAttribute(pool, attribute, &value));
+    return value;
+  };
+  unsigned *first, *second, result;
+  CHECK_CUDA(cudaMallocFromPoolAsync(&first, 4096, pool, 0));
+  CHECK_CUDA(cudaDeviceSetMemPool(0, pool));
+  CHECK_CUDA(cudaMallocAsync(&second, 4096, 0));
+  CHECK_CUDA(cudaFreeAsync(first, 0));
+  CHECK_EQ(figure(cudaMemPoolAttrUsedMemCurrent), 4096u);
+  CHECK_EQ(figure(cudaMemPoolAttrUsedMemHigh), 8192u);
+
+  CHECK_CUDA(cudaMemPoolDestroy(pool));  // `second` stays valid
+  CHECK_CUDA(cudaDeviceGetMemPool(&current, 0));
+  CHECK_CUDA(cudaDeviceGetDefaultMemPool(&standard, 0));
+  CHECK_EQ(current, standard);
+  CHECK_CUDA(cudaMemset(second, 0, 4));
+  append<<<1, 1>>>(second, 8);
+  CHECK_CUDA(cudaMemcpy(&result, second, 4, cudaMemcpyDeviceToHost));
+  CHECK_EQ(result, 8u);
+  CHECK_CUDA(cudaFreeAsync(second, 0));
+}
+
+int main() {
+  unsigned* pinned;
+  CHECK_CUDA(cudaMallocHost(&pinned, sizeof *pinned));
+  nvtxNameCudaStreamA(cudaStreamPerThread, "own");
+  nvtxRangePushA("checks");
+  threads_do_not_wait_for_each_other(pinned);
+  stream_zero_can_be_captured(pinned);
+  explicit_pools();
+  nvtxRangePop();
+  return check::result();
+}
