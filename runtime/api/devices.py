@@ -130,6 +130,11 @@ def cudaDeviceSetSharedMemConfig(bank_size: str) -> None:
     runtime.current()
 
 
+def cudaCtxResetPersistingL2Cache() -> None:
+    """No line of the cache persists: `persistingL2CacheMaxSize` is 0."""
+    runtime.current()
+
+
 def cudaDeviceSynchronize() -> None:
     scheduler = runtime.current().scheduler
     for stream in list(scheduler.capturing):

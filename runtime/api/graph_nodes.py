@@ -29,15 +29,16 @@ from cocl.runtime.streams import Stream
 
 
 def _captured(type: NodeType, enqueue: Action) -> Work:
-    """The work of a call that makes one node at most."""
+    """All the work of a call, as that of one node."""
     stream = Stream(runtime.current().scheduler, blocking=False)
     capture = Capture(stream, Graph(), is_relaxed=True)
     try:
         enqueue(stream)
     finally:
         capture.dissolve()
-    (work,) = [node.work for node in capture.graph.nodes] or [Work(type)]
-    return replace(work, type=type)
+    actions = [node.work.action for node in capture.graph.nodes if node.work.action]
+    action = actions[0] if len(actions) == 1 else lambda on: [each(on) for each in actions]
+    return Work(type, action, stream.scheduler)
 
 
 def _kernel(parameters: int) -> Work:

@@ -2,6 +2,7 @@
 
 from cocl.runtime import abi
 from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.c_values import read_struct
 from cocl.runtime.errors import Status, require
 from cocl.runtime.events import Event
 from cocl.runtime.graphs import NodeType
@@ -35,6 +36,13 @@ def cudaDeviceGetStreamPriorityRange(least: Out | None, greatest: Out | None) ->
 
 def cudaStreamGetFlags(stream: Stream, flags: Out) -> None:
     flags.set(CONSTANTS["cudaStreamDefault" if stream.blocking else "cudaStreamNonBlocking"])
+
+
+def cudaStreamSetAttribute(stream: Stream, attribute: str, value: int) -> None:
+    """A window is a hint to the cache, which OpenCL leaves to the driver."""
+    require(attribute == "cudaLaunchAttributeAccessPolicyWindow", "streams lack this attribute")
+    window = read_struct("cudaAccessPolicyWindow", value)
+    require(0 <= window["hitRatio"] <= 1, "the hit ratio is not between 0 and 1")
 
 
 def cudaStreamDestroy(handle: int) -> None:

@@ -207,12 +207,26 @@ typedef enum cudaFuncCache {
   cudaFuncCachePreferEqual = 3
 } cudaFuncCache;
 
+typedef enum cudaAccessProperty {
+  cudaAccessPropertyNormal = 0,
+  cudaAccessPropertyStreaming = 1,
+  cudaAccessPropertyPersisting = 2
+} cudaAccessProperty;
+
+typedef struct cudaAccessPolicyWindow {
+  void *base_ptr;
+  size_t num_bytes;
+  float hitRatio;
+  cudaAccessProperty hitProp, missProp;
+} cudaAccessPolicyWindow;
+
 typedef enum cudaLaunchAttributeID {
   cudaLaunchAttributeIgnore = 0,
   cudaLaunchAttributeCooperative = 1,
   cudaLaunchAttributePriority = 2,
   cudaLaunchAttributeProgrammaticStreamSerialization = 3,
-  cudaLaunchAttributeClusterDimension = 4
+  cudaLaunchAttributeClusterDimension = 4,
+  cudaLaunchAttributeAccessPolicyWindow = 5
 } cudaLaunchAttributeID;
 
 typedef union cudaLaunchAttributeValue {
@@ -221,7 +235,12 @@ typedef union cudaLaunchAttributeValue {
   struct {
     unsigned int x, y, z;
   } clusterDim;
+  cudaAccessPolicyWindow accessPolicyWindow;
 } cudaLaunchAttributeValue;
+
+typedef cudaLaunchAttributeID cudaStreamAttrID;
+typedef cudaLaunchAttributeValue cudaStreamAttrValue;
+#define cudaStreamAttributeAccessPolicyWindow cudaLaunchAttributeAccessPolicyWindow
 
 typedef struct cudaLaunchAttribute {
   cudaLaunchAttributeID id;

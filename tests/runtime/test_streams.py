@@ -12,6 +12,7 @@ KERNELS = Path(__file__).parents[1] / "kernels" / "runtime"
 
 RESET = """
     #include "check.h"
+    extern __managed__ int total;
     __managed__ int total = 1;
     __device__ int step = 10;
     __constant__ int factor = 2;

@@ -7,10 +7,11 @@ it where the host can reach it. The program's name becomes a reference to that p
 import re
 from collections.abc import Iterator
 
-KEYWORD = "__managed__"
+_KEYWORD = "__managed__"
 _PREFIX = "__cocl_managed_"  # known to cocl/managed.h and cocl.runtime.managed_variables
 
 _TOKEN = re.compile(r"""//.*|/\*(?s:.*?)\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""")
+_REFERENCE = re.compile(r"__COCL_MANAGED\((\w+)\);")
 _CALL = re.compile(r"\s*\(")
 
 
@@ -31,11 +32,21 @@ def _outer_tokens(text: str, start: int) -> Iterator[re.Match[str]]:
                 yield token
 
 
-def edits(text: str, start: int) -> list[tuple[int, int, str]]:
+def edits(text: str, offset: int, error: str) -> list[tuple[int, int, str]]:
+    """The replacements that mend clang's `error` at `offset`, if it is about such a variable."""
+    if error.startswith(_KEYWORD) and text.startswith(_KEYWORD, offset):
+        return _declaration(text, offset)
+    if error.startswith("redefinition of"):  # a definition follows an extern declaration
+        references = _REFERENCE.finditer(text)
+        return [(*each.span(), "") for each in references if each.start(1) == offset]
+    return []
+
+
+def _declaration(text: str, start: int) -> list[tuple[int, int, str]]:
     """Replacements for the declaration whose keyword is at `start`, or none if it is unclear."""
     names: list[re.Match[str]] = []
     name = None
-    for token in _outer_tokens(text, start + len(KEYWORD)):
+    for token in _outer_tokens(text, start + len(_KEYWORD)):
         if token[0].isidentifier() and not _CALL.match(text, token.end()):
             name = token
         elif token[0] in ",;":
@@ -46,7 +57,7 @@ def edits(text: str, start: int) -> list[tuple[int, int, str]]:
             if token[0] == ";":
                 references = "".join(f" __COCL_MANAGED({each[0]});" for each in names)
                 return [
-                    (start, start + len(KEYWORD), "__device__"),
+                    (start, start + len(_KEYWORD), "__device__"),
                     *((*each.span(), _PREFIX + each[0]) for each in names),
                     (*token.span(), f";{references}"),
                 ]

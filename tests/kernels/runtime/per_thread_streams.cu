@@ -92,6 +92,10 @@ static void explicit_pools() {
 int main() {
   unsigned* pinned;
   CHECK_CUDA(cudaMallocHost(&pinned, sizeof *pinned));
+  cudaStreamAttrValue no_window = {};
+  CHECK_CUDA(cudaStreamSetAttribute(cudaStreamPerThread, cudaStreamAttributeAccessPolicyWindow,
+                                    &no_window));
+  CHECK_CUDA(cudaCtxResetPersistingL2Cache());
   nvtxNameCudaStreamA(cudaStreamPerThread, "own");
   nvtxRangePushA("checks");
   threads_do_not_wait_for_each_other(pinned);

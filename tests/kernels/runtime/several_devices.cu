@@ -21,6 +21,16 @@ int main() {
     CHECK_CUDA(cudaMemset(numbers[i], 0, 4));
     CHECK_CUDA(cudaStreamCreate(&streams[i]));
   }
+  cudaDeviceProp properties;
+  int chosen = -1;
+  char address[16];
+  unsigned domain, bus, slot;
+  CHECK_CUDA(cudaGetDeviceProperties(&properties, 0));
+  CHECK_CUDA(cudaChooseDevice(&chosen, &properties));
+  CHECK(chosen >= 0 && chosen < count);
+  CHECK_CUDA(cudaDeviceGetPCIBusId(address, sizeof address, 0));
+  CHECK(std::sscanf(address, "%x:%x:%x", &domain, &bus, &slot) == 3);
+  CHECK_EQ(int(bus), properties.pciBusID);
   CHECK_STATUS(cudaSetDevice(count), cudaErrorInvalidDevice);
   CHECK_CUDA(cudaHostAlloc(&pinned, 4, cudaHostAllocPortable));
   CHECK_CUDA(cudaEventCreate(&done));
