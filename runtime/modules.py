@@ -40,6 +40,16 @@ def read_module(image: int) -> Module:
         raise PlatformError(Status.INVALID_KERNEL_IMAGE, str(error)) from error
 
 
+def relocate(segment: module_format.Segment, address: int) -> bytearray:
+    """The segment's first contents, if it lies at `address`."""
+    image = bytearray(segment.size)
+    image[: len(segment.image)] = segment.image
+    for place in segment.relocations:
+        (target,) = _POINTER.unpack_from(image, place)
+        _POINTER.pack_into(image, place, (target + address) % 2**64)
+    return image
+
+
 class LoadedModule:
     def __init__(self, module: Module, backend: Backend, memory: Memory) -> None:
         self.kernels = {kernel.name: kernel for kernel in module.kernels}
@@ -68,11 +78,6 @@ class LoadedModule:
         padding = round_up(offset, alignment) - offset
         self.address = allocation.address + padding
 
-        image = bytearray(segment.size)
-        image[: len(segment.image)] = segment.image
-        for place in segment.relocations:
-            (target,) = _POINTER.unpack_from(image, place)
-            _POINTER.pack_into(image, place, (target + self.address) % 2**64)
-        memory.write(allocation, padding, image)
+        memory.write(allocation, padding, relocate(segment, self.address))
         if segment.constant_size:
             self.constants = buffer.get_sub_region(offset + padding, segment.constant_size)

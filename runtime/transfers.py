@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from cocl.runtime.abi import HOST
 from cocl.runtime.capabilities import KIB, MIB
 from cocl.runtime.errors import CudaError, Status
+from cocl.runtime.graphs import NodeType
 from cocl.runtime.memory import Allocation, Memory, locate
 from cocl.runtime.opencl import cl
 from cocl.runtime.ranges import round_up
@@ -45,7 +46,7 @@ def rows(memory: Memory, address: int, width: int, height: int = 1, pitch: int =
     """The rows at `address`, which must not leave the allocation that they start in."""
     if not address:
         raise CudaError(Status.INVALID_VALUE, "a pointer is null")
-    allocation = memory.find(address)
+    allocation = memory.reach(address)
     found = Rows(address, width, height, pitch if height > 1 else width, allocation)
     if address + found.span > (allocation.address + allocation.size if allocation else len(HOST)):
         raise CudaError(
@@ -55,6 +56,13 @@ def rows(memory: Memory, address: int, width: int, height: int = 1, pitch: int =
 
 
 def copy(stream: Stream, target: Rows, source: Rows, *, asynchronous: bool) -> None:
+    if stream.capture and asynchronous:
+        # Pageable memory is not staged, as an earlier node may have yet to write it.
+        pinned = source.allocation is not None
+        stream.capture.add(
+            stream, NodeType.MEMCPY, lambda on: copy(on, target, source, asynchronous=pinned)
+        )
+        return
     scheduler = stream.scheduler
     waits = _host_waits(target, source, asynchronous)
     between_hosts = not (target.on_device or source.on_device)
@@ -82,6 +90,9 @@ def copy(stream: Stream, target: Rows, source: Rows, *, asynchronous: bool) -> N
 def fill(stream: Stream, target: Rows, byte: int) -> None:
     if target.allocation is None:
         raise CudaError(Status.INVALID_VALUE, f"{target.address:#x} is not known to the device")
+    if stream.capture:
+        stream.capture.add(stream, NodeType.MEMSET, lambda on: fill(on, target, byte))
+        return
     if not target.on_device or _runs_inline(stream, target, waits=False):
         _await_turn(stream)
         for start in target.starts:

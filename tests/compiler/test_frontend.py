@@ -48,7 +48,7 @@ def test_windows_source_in_latin_1(shop, run_program):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("__managed__ int x;\n__global__ void k() { x = 1; }", ["bad.cu:2", "__managed__"]),
+        ("#define BOTH __managed__\nBOTH int x;", ["bad.cu:2", "__managed__"]),
         (
             "template <class T> __global__ void k() {}\n"
             "#ifndef __CUDA_ARCH__\nvoid f() { k<int><<<1, 1>>>(); }\n#endif",

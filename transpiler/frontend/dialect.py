@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from cocl.transpiler.frontend import managed
 from cocl.transpiler.frontend.tools import ToolError
 
 _MAX_ROUNDS = 12  # clang stops at 20 errors, and one repair can uncover the next
@@ -202,6 +203,12 @@ def _shared_object(error: Place, notes: list[Place]) -> Iterator[Edit]:
     )
 
 
+def _managed_variable(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """`__managed__`, which our headers define as an error."""
+    for edit in managed.edits(error.text, error.offset, error.message):
+        yield Edit(error.file, *edit)
+
+
 _COMPARISON_WITH_ZERO = re.compile(r"[<>]=?\s*(0|NULL)\b")
 
 
@@ -229,6 +236,7 @@ _REPAIRS = (
     _stray_unroll,
     _unequal_qualifiers,
     _host_callee,
+    _managed_variable,
     _shared_object,
     _pointer_and_zero,
     _initializer_in_case,

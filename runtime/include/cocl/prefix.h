@@ -26,6 +26,8 @@
 #include <initializer_list>
 #include <new>
 
+#include <cocl/managed.h>
+
 // Storage for a __shared__ variable whose constructor must not run. The compiler puts it in place.
 template <class T>
 union __cocl_uninitialized {
