@@ -2,7 +2,10 @@
 
 from cocl.runtime import abi
 from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.c_values import read_struct
+from cocl.runtime.errors import Status, require
 from cocl.runtime.events import Event
+from cocl.runtime.graphs import NodeType
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
@@ -35,6 +38,13 @@ def cudaStreamGetFlags(stream: Stream, flags: Out) -> None:
     flags.set(CONSTANTS["cudaStreamDefault" if stream.blocking else "cudaStreamNonBlocking"])
 
 
+def cudaStreamSetAttribute(stream: Stream, attribute: str, value: int) -> None:
+    """A window is a hint to the cache, which OpenCL leaves to the driver."""
+    require(attribute == "cudaLaunchAttributeAccessPolicyWindow", "streams lack this attribute")
+    window = read_struct("cudaAccessPolicyWindow", value)
+    require(0 <= window["hitRatio"] <= 1, "the hit ratio is not between 0 and 1")
+
+
 def cudaStreamDestroy(handle: int) -> None:
     runtime.remove(Stream, handle).destroy()
 
@@ -48,8 +58,11 @@ def cudaStreamSynchronize(stream: Stream) -> None:
 
 
 def cudaStreamWaitEvent(stream: Stream, event: Event, flags: int) -> None:
-    abi.check_flags(flags)
-    event.hold_back(stream)
+    abi.check_flags(flags, "cudaEventWaitExternal")
+    if flags and stream.capture:
+        stream.capture.add(stream, NodeType.WAIT_EVENT, event.hold_back)
+    else:
+        event.hold_back(stream)
 
 
 def cudaEventCreate(handle: Out) -> None:
@@ -70,6 +83,14 @@ def cudaEventRecord(event: Event, stream: Stream) -> None:
     event.record(stream)
 
 
+def cudaEventRecordWithFlags(event: Event, stream: Stream, flags: int) -> None:
+    abi.check_flags(flags, "cudaEventRecordExternal")
+    if flags and stream.capture:
+        stream.capture.add(stream, NodeType.EVENT_RECORD, event.record)
+    else:
+        event.record(stream)
+
+
 def cudaEventQuery(event: Event) -> None:
     event.scheduler.poll(event.pending())
 
@@ -79,4 +100,5 @@ def cudaEventSynchronize(event: Event) -> None:
 
 
 def cudaEventElapsedTime(milliseconds: Out, start: Event, end: Event) -> None:
+    require(start.scheduler is end.scheduler, "the events differ in device", Status.INVALID_HANDLE)
     milliseconds.set((end.time() - start.time()) / 1e6)
