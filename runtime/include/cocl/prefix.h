@@ -16,6 +16,8 @@
 #include <cocl/atomics.h>
 #include <cocl/warps.h>
 #include <cocl/diagnostics.h>
+#include <cocl/textures.h>
+#include <cocl/surfaces.h>
 
 // CUDA sources use these without including them.
 #include <limits.h>

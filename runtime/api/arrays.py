@@ -1,0 +1,104 @@
+"""Arrays and mipmapped arrays."""
+
+import itertools
+from typing import NamedTuple
+
+from cocl.runtime.abi import Out
+from cocl.runtime.arrays import Array, Extent, Format, Image
+from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.state import runtime
+
+
+class Level(NamedTuple):
+    """What a cudaArray_t stands for."""
+
+    array: Array
+    number: int
+    is_owner: bool  # false for a level of a mipmapped array
+
+    @property
+    def image(self) -> Image:
+        return self.array.images[self.number]
+
+
+_handles = itertools.count(0x1008, 16)  # never reused, and never a stream's
+_levels: dict[int, Level] = {}
+_mipmaps: dict[int, list[int]] = {}  # the handles of the levels
+
+
+def find_level(handle: int) -> Level:
+    level = _levels.get(handle)
+    if level is None or not level.array.is_alive:
+        raise CudaError(Status.INVALID_HANDLE, f"{handle:#x} is no array")
+    return level
+
+
+def find_mipmap(handle: int) -> Array:
+    require(handle in _mipmaps, f"{handle:#x} is no mipmapped array", Status.INVALID_HANDLE)
+    return find_level(_mipmaps[handle][0]).array
+
+
+def _add(level: Level) -> int:
+    handle = next(_handles)
+    _levels[handle] = level
+    return handle
+
+
+def _allocate(handle: Out, format: int, extent: Extent, flags: int) -> None:
+    handle.set(0)
+    array = Array(runtime.current(), Format.read(format), extent, flags)
+    handle.set(_add(Level(array, 0, is_owner=True)))
+
+
+def cudaMallocArray(handle: Out, format: int, width: int, height: int, flags: int) -> None:
+    _allocate(handle, format, Extent(width, height, 0), flags)
+
+
+def cudaMalloc3DArray(handle: Out, format: int, extent: int, flags: int) -> None:
+    _allocate(handle, format, Extent.read(extent), flags)
+
+
+def cudaFreeArray(handle: int) -> None:
+    if handle:
+        require(find_level(handle).is_owner, "a level is freed with its mipmapped array")
+        _levels.pop(handle).array.free()
+
+
+def cudaArrayGetInfo(
+    format: Out | None, extent: Out | None, flags: Out | None, handle: int
+) -> None:
+    array, number, _ = find_level(handle)
+    if format:
+        format.fill("cudaChannelFormatDesc", array.format.fields)
+    if extent:
+        extent.fill("cudaExtent", array.extents[number]._asdict())
+    if flags:
+        flags.set(array.flags)
+
+
+def cudaGetChannelDesc(format: Out, handle: int) -> None:
+    cudaArrayGetInfo(format, None, None, handle)
+
+
+def cudaMallocMipmappedArray(
+    handle: Out, format: int, extent: int, levels: int, flags: int
+) -> None:
+    handle.set(0)
+    array = Array(runtime.current(), Format.read(format), Extent.read(extent), flags, levels)
+    mipmap = next(_handles)
+    _mipmaps[mipmap] = [_add(Level(array, n, is_owner=False)) for n in range(len(array.images))]
+    handle.set(mipmap)
+
+
+def cudaGetMipmappedArrayLevel(handle: Out, mipmap: int, number: int) -> None:
+    count = len(find_mipmap(mipmap).images)
+    require(number < count, f"the array has {count} levels")
+    handle.set(_mipmaps[mipmap][number])
+
+
+def cudaFreeMipmappedArray(handle: int) -> None:
+    if handle:
+        array = find_mipmap(handle)
+        for level in _mipmaps.pop(handle):
+            del _levels[level]
+        array.free()
