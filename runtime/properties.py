@@ -2,6 +2,7 @@
 
 import hashlib
 
+from cocl.runtime import arrays
 from cocl.runtime import capabilities as limits
 from cocl.runtime.abi import FieldValue
 from cocl.runtime.backend import Backend
@@ -33,6 +34,7 @@ def properties(backend: Backend) -> dict[str, FieldValue]:
         "textureAlignment": ALIGNMENT,
         "texturePitchAlignment": ALIGNMENT,
         "surfaceAlignment": ALIGNMENT,
+        **arrays.limits(),
         "l2CacheSize": min(device.cache_size, _INT_MAX),
         "warpSize": limits.WARP_SIZE,
         "maxThreadsPerBlock": device.max_threads,

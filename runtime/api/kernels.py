@@ -1,6 +1,6 @@
 """Launching kernels, and asking what they need."""
 
-from cocl.runtime import abi
+from cocl.runtime import abi, texture_references
 from cocl.runtime.abi import Dim3, Out
 from cocl.runtime.capabilities import COMPUTE_CAPABILITY
 from cocl.runtime.errors import require
@@ -11,12 +11,14 @@ from cocl.runtime.streams import Stream
 def cudaLaunchKernel(
     function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int, stream: Stream
 ) -> None:
+    texture_references.refresh()
     function.launch(stream, grid, block, arguments, shared)
 
 
 def cudaLaunchCooperativeKernel(
     function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int, stream: Stream
 ) -> None:
+    texture_references.refresh()
     function.launch_cooperatively(stream, grid, block, arguments, shared)
 
 

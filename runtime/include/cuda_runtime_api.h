@@ -138,6 +138,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
                                                                    int blockSize, size_t sharedSize,
                                                                    unsigned int flags);
 
+#include "cocl/texture_api.h"
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

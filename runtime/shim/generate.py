@@ -139,7 +139,7 @@ def describe(cursors: list[Cursor]) -> dict[str, dict[str, Any]]:
         name = cursor.spelling
         if cursor.kind == CursorKind.FUNCTION_DECL and name not in NATIVE:
             abi["functions"][name] = list(map(describe_parameter, cursor.get_arguments()))
-        elif cursor.kind == CursorKind.STRUCT_DECL and name.startswith("cuda"):
+        elif cursor.kind == CursorKind.STRUCT_DECL and name.startswith(("cuda", "texture")):
             abi["records"][name] = describe_record(cursor.type)
         elif cursor.kind == CursorKind.ENUM_DECL:
             members = list(cursor.get_children())

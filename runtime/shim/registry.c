@@ -77,13 +77,17 @@ static void add_symbol(void **handle, const void *address, const char *name) {
   pthread_mutex_unlock(&lock);
 }
 
-/* clang passes more arguments to these two, all of which the module's manifest repeats. */
+/* clang passes more arguments to these three, all of which the module's manifest repeats. */
 EXPORT void __cudaRegisterFunction(void **handle, const void *stub, const char *name) {
   add_symbol(handle, stub, name);
 }
 
 EXPORT void __cudaRegisterVar(void **handle, const void *shadow, const char *name) {
   add_symbol(handle, shadow, name);
+}
+
+EXPORT void __cudaRegisterTexture(void **handle, const void *reference, const char *name) {
+  add_symbol(handle, reference, name);
 }
 
 const struct symbol *find_symbol(const void *address) {

@@ -224,6 +224,21 @@ def _initializer_in_case(error: Place, notes: list[Place]) -> Iterator[Edit]:
                 yield Edit(note.file, *declarator.span(1), f"{declarator[1]}; {declarator[1]}")
 
 
+_OWN_TEXTURE = re.compile(r"(redefinition of|ambiguous|conflicts with|cannot be referenced)")
+_TEXTURE_TEMPLATE = "using texture ="
+
+
+def _own_texture(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """The program declares the name `texture`, which is free since CUDA 12: our template yields."""
+    if "texture'" in error.message and _OWN_TEXTURE.search(error.message):
+        for note in notes:
+            start = note.text.find(_TEXTURE_TEMPLATE)
+            if note.file.endswith("cocl/texture_references.h") and start >= 0:
+                yield Edit(
+                    note.file, start, start + len(_TEXTURE_TEMPLATE), "using __cocl_yielded ="
+                )
+
+
 _REPAIRS = (
     _split_launch,
     _stray_unroll,
@@ -232,4 +247,5 @@ _REPAIRS = (
     _shared_object,
     _pointer_and_zero,
     _initializer_in_case,
+    _own_texture,
 )

@@ -16,6 +16,7 @@ from cocl.transpiler.frontend import (
     openmp,
     registration,
     static_variables,
+    texture_references,
 )
 from cocl.transpiler.frontend.clang import find_clang
 from cocl.transpiler.frontend.dialect import Repairs
@@ -40,7 +41,7 @@ class TranslationUnit:
     def device_bitcode(self) -> bytes:
         """The device pass: unoptimised bitcode, as the pipeline takes it."""
         bitcode = self._pass("device.bc", [*self._flags.device_arguments(), "-c", "-emit-llvm"])
-        return static_variables.unite(bitcode)
+        return texture_references.expose(static_variables.unite(bitcode))
 
     def preprocess(self, *, device: bool) -> bytes:
         """The text that one of the passes compiles."""
