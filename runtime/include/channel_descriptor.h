@@ -20,12 +20,12 @@ struct __cocl_texel {
   enum { count = 0, kind = cudaChannelFormatKindNone };
 };
 
-#define COCL_TEXEL(T, Channel, Kind, channels, Floats)                \
-  template <>                                                         \
-  struct __cocl_texel<T> {                                            \
-    typedef Channel channel;                                          \
-    typedef Floats normalized;                                        \
-    enum { count = channels, kind = cudaChannelFormatKind##Kind };    \
+#define COCL_TEXEL(T, Channel, Kind, channels, Floats)             \
+  template <>                                                      \
+  struct __cocl_texel<T> {                                         \
+    typedef Channel channel;                                       \
+    typedef Floats normalized;                                     \
+    enum { count = channels, kind = cudaChannelFormatKind##Kind }; \
   };
 #define COCL_TEXELS(name, Channel, Kind)        \
   COCL_TEXEL(Channel, Channel, Kind, 1, float)  \

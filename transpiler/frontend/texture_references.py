@@ -10,7 +10,7 @@ _TEXTURE = re.compile(r'^!\d+ = !\{ptr addrspace\(1\) (@\S+), !"texture", i32 1\
 
 def expose(bitcode: bytes) -> bytes:
     """`bitcode`, with such variables like those that are not static."""
-    if b"__cocl_texture" not in bitcode:  # in the name of each function that fetches from one
+    if b"texture" not in bitcode:  # bitcode keeps its annotations as plain text
         return bitcode
     import llvmlite.binding as llvm
 

@@ -39,15 +39,15 @@ template <class T> __COCL_DEVICE void store(Address address, const T &value) {
     cudaSurfaceObject_t object, __COCL_LIST parameters, \
         cudaSurfaceBoundaryMode mode = cudaBoundaryModeTrap
 
-#define __COCL_SURFACE(name, parameters, ...)                                                 \
-    template <class T> __COCL_DEVICE T name##read(__COCL_PLACE(parameters)) {                 \
-        return __cocl_sampling::load<T>(__cocl_sampling::locate<T>(object, mode, __VA_ARGS__)); \
-    }                                                                                         \
-    template <class T> __COCL_DEVICE void name##read(T *value, __COCL_PLACE(parameters)) {    \
+#define __COCL_SURFACE(name, parameters, ...)                                                     \
+    template <class T> __COCL_DEVICE T name##read(__COCL_PLACE(parameters)) {                     \
+        return __cocl_sampling::load<T>(__cocl_sampling::locate<T>(object, mode, __VA_ARGS__));   \
+    }                                                                                             \
+    template <class T> __COCL_DEVICE void name##read(T *value, __COCL_PLACE(parameters)) {        \
         *value = __cocl_sampling::load<T>(__cocl_sampling::locate<T>(object, mode, __VA_ARGS__)); \
-    }                                                                                         \
-    template <class T> __COCL_DEVICE void name##write(T value, __COCL_PLACE(parameters)) {    \
-        __cocl_sampling::store(__cocl_sampling::locate<T>(object, mode, __VA_ARGS__), value); \
+    }                                                                                             \
+    template <class T> __COCL_DEVICE void name##write(T value, __COCL_PLACE(parameters)) {        \
+        __cocl_sampling::store(__cocl_sampling::locate<T>(object, mode, __VA_ARGS__), value);     \
     }
 
 __COCL_SURFACE(surf1D, (int x), x)

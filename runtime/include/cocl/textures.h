@@ -7,24 +7,24 @@
 #define __COCL_LIST(...) __VA_ARGS__
 
 // The two forms for an object: one returns the texel, and one stores it.
-#define __COCL_FETCH(name, parameters, ...)                                              \
-    template <class T>                                                                   \
-    __COCL_DEVICE T name(cudaTextureObject_t object, __COCL_LIST parameters) {           \
-        return __cocl_sampling::__VA_ARGS__;                                             \
-    }                                                                                    \
-    template <class T>                                                                   \
+#define __COCL_FETCH(name, parameters, ...)                                                 \
+    template <class T>                                                                      \
+    __COCL_DEVICE T name(cudaTextureObject_t object, __COCL_LIST parameters) {              \
+        return __cocl_sampling::__VA_ARGS__;                                                \
+    }                                                                                       \
+    template <class T>                                                                      \
     __COCL_DEVICE void name(T *texel, cudaTextureObject_t object, __COCL_LIST parameters) { \
-        *texel = __cocl_sampling::__VA_ARGS__;                                           \
+        *texel = __cocl_sampling::__VA_ARGS__;                                              \
     }
 
 // The form for a reference, which gives zeros while it is not bound.
-#define __COCL_REFERENCE_FETCH(name, Type, parameters, ...)                              \
-    template <class Stored, cudaTextureReadMode Mode,                                    \
-              class T = typename __cocl_fetched<Stored, Mode>::type>                     \
+#define __COCL_REFERENCE_FETCH(name, Type, parameters, ...)                                    \
+    template <class Stored, cudaTextureReadMode Mode,                                          \
+              class T = typename __cocl_fetched<Stored, Mode>::type>                           \
     __COCL_DEVICE T name(const __cocl_texture<Stored, cudaTextureType##Type, Mode> &reference, \
-                         __COCL_LIST parameters) {                                       \
-        cudaTextureObject_t object = reference.__object;                                 \
-        return object ? __cocl_sampling::__VA_ARGS__ : T();                              \
+                         __COCL_LIST parameters) {                                             \
+        cudaTextureObject_t object = reference.__object;                                       \
+        return object ? __cocl_sampling::__VA_ARGS__ : T();                                    \
     }
 
 #define __COCL_SAMPLE(Type, axes, parameters, place)                                     \

@@ -34,7 +34,7 @@ __device__ float sample(Shape shape, cudaTextureObject_t t, Query q) {
 }
 
 __global__ void run(const Job* job, float* results) {
-  results[threadIdx.x] = sample(job->shape, job->texture, job->queries[threadIdx.x]);
+  results[blockIdx.x] = sample(job->shape, job->texture, job->queries[blockIdx.x]);
 }
 
 Floats sampled(Shape shape, const cudaResourceDesc& resource, const cudaTextureDesc& sampling,
@@ -43,7 +43,7 @@ Floats sampled(Shape shape, const cudaResourceDesc& resource, const cudaTextureD
   cudaTextureObject_t texture = texture_of(resource, sampling);
   check::DeviceArray<Job> job(1, Job{shape, texture, on_device});
   check::DeviceArray<float> results(queries.size());
-  run<<<1, queries.size()>>>(job, results);
+  run<<<queries.size(), 1>>>(job, results);
   Floats found = results.read();
   CHECK_CUDA(cudaDestroyTextureObject(texture));
   return found;
