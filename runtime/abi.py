@@ -30,6 +30,7 @@ class Parameter(TypedDict):
 
 _description = json.loads((library_dir() / "abi.json").read_bytes())
 FUNCTIONS: dict[str, list[Parameter]] = _description["functions"]
+RESULTS: dict[str, str] = _description["results"]  # the enum that each function returns
 CONSTANTS: dict[str, int] = _description["constants"]
 ENUMS: dict[str, list[str]] = _description["enums"]
 COMMENTS: dict[str, str] = _description["comments"]
@@ -50,6 +51,12 @@ class Out:
     def set(self, value: float) -> None:
         struct.pack_into(self.code, HOST, self.address, value)
 
+    def get(self) -> int:
+        return int(struct.unpack_from(self.code, HOST, self.address)[0])
+
+    def write(self, data: bytes) -> None:
+        HOST[self.address : self.address + len(data)] = data
+
     def fill(self, record: str, values: Mapping[str, FieldValue]) -> None:
         """Write a struct. Fields that have no value are zero."""
         layout = RECORDS[record]
@@ -58,6 +65,19 @@ class Out:
             offset, code = layout["fields"][name]
             struct.pack_into(code, image, offset, *(value if isinstance(value, tuple) else [value]))
         HOST[self.address : self.address + len(image)] = image
+
+
+def read_string(address: int) -> bytes:
+    if not address:
+        raise CudaError(Status.INVALID_VALUE, "the pointer to a string is null")
+    return ctypes.string_at(address)
+
+
+def read_array(code: str, address: int, count: int) -> tuple[int, ...]:
+    """`count` integers or pointers. `code` is their letter in the struct module."""
+    if count < 0 or (count and not address):
+        raise CudaError(Status.INVALID_VALUE, f"there is no array of {count} at {address:#x}")
+    return struct.unpack_from(f"{count}{code}", HOST, address)
 
 
 def check_flags(flags: int, *names: str) -> None:

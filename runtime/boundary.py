@@ -2,6 +2,7 @@
 
 An entry point is the function of the same name in `cocl.runtime.api`. It raises `CudaError` to
 fail, and each parameter's annotation says what the C value is turned into: see `_converter`.
+`cocl.runtime.interfaces` holds what differs between the runtime API, the driver API and NVRTC.
 """
 
 import atexit
@@ -15,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from cocl.runtime import abi, api, log
+from cocl.runtime import abi, api, images, interfaces, log, programs
 from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
 from cocl.runtime.backend import Backend
 from cocl.runtime.errors import CudaError, PlatformError, Status
@@ -30,9 +31,17 @@ from cocl.runtime.streams import Stream
 Converter = Callable[[int], Any]
 _Result = TypeVar("_Result")
 
-_C_TYPES = {"i": ctypes.c_int, "I": ctypes.c_uint, "Q": ctypes.c_uint64}
+_C_TYPES = {
+    "B": ctypes.c_ubyte,
+    "H": ctypes.c_ushort,
+    "i": ctypes.c_int,
+    "I": ctypes.c_uint,
+    "Q": ctypes.c_uint64,
+}
 
 _CONVERTERS: dict[object, Converter] = {
+    bytes: abi.read_string,
+    programs.Program: programs.find,
     Backend: runtime.backend,
     Dim3: functools.partial(struct.Struct("3I").unpack_from, HOST),
     Event: functools.partial(runtime.get, Event),
@@ -47,7 +56,9 @@ _callbacks: list[object] = []  # C holds their addresses
 def attach(find_symbol: int, on_finalize: int) -> None:
     """Take two functions of the shim, and load the drivers."""
     find = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(find_symbol)
-    runtime.find_symbol = lambda host: Symbol.from_address(at) if (at := find(host)) else None
+    runtime.find_symbol = lambda host: (
+        Symbol.from_address(at) if (at := find(host)) else images.find_symbol(host)
+    )
     # These run only if the program is a Python that ends: the shim never finalises its own.
     atexit.register(ctypes.CFUNCTYPE(None)(on_finalize))
     atexit.register(runtime.begin_exit)
@@ -81,7 +92,8 @@ def bind(name: str) -> int:
         log.warn_once(f"{name} is newer than the cocl that is installed for Python: upgrade it")
         return 0
     parameters = abi.FUNCTIONS[name]
-    call = _guarded(name, api.entry_point(name), parameters)
+    doer = interfaces.implementation(name)
+    call = _guarded(name, api.entry_point(doer), abi.FUNCTIONS[doer])
     if logger.isEnabledFor(logging.DEBUG):
         call = _logged(name, call, parameters)
     signature = ctypes.CFUNCTYPE(ctypes.c_int, *(_C_TYPES[each["code"]] for each in parameters))
@@ -114,17 +126,21 @@ def _guarded(
         for index, pair in enumerate(zip(annotations, parameters, strict=True))
         if (convert := _converter(*pair))
     ]
+    enter, leave = interfaces.prologue(name), interfaces.EPILOGUES.get(name)
 
     def call(*values: int) -> int:
         try:
             if runtime.spent_thread and runtime.spent_thread == threading.get_ident():
                 return _on_new_thread(functools.partial(call, *values))
+            enter()
             arguments = list(values)
             for index, convert in converters:
                 arguments[index] = convert(values[index])
             function(*arguments)
+            if leave:
+                leave()
         except BaseException as error:  # ctypes would print it, and return whatever it has at hand
-            return CONSTANTS[_report(name, error)]
+            return interfaces.code(name, _report(name, error))
         return 0
 
     return call
@@ -153,7 +169,7 @@ def _report(name: str, error: BaseException) -> Status:
 def _logged(
     name: str, call: Callable[..., int], parameters: list[abi.Parameter]
 ) -> Callable[..., int]:
-    statuses = {CONSTANTS[status]: status for status in abi.ENUMS["cudaError"]}
+    statuses = {CONSTANTS[status]: status for status in abi.ENUMS[abi.RESULTS[name]]}
 
     def logged(*values: int) -> int:
         status = call(*values)

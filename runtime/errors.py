@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Status(StrEnum):
-    """The codes that the runtime returns. Their numbers are in cocl/error_codes.h alone."""
+    """The codes that the runtime returns. Their numbers are in the headers alone."""
 
     ASSERT = "cudaErrorAssert"
     COOPERATIVE_LAUNCH_TOO_LARGE = "cudaErrorCooperativeLaunchTooLarge"
@@ -30,6 +30,20 @@ class Status(StrEnum):
     UNKNOWN = "cudaErrorUnknown"
     UNLOADING = "cudaErrorCudartUnloading"
     UNSUPPORTED_LIMIT = "cudaErrorUnsupportedLimit"
+
+    # Only from the driver API
+    CONTEXT_IS_DESTROYED = "CUDA_ERROR_CONTEXT_IS_DESTROYED"
+    FILE_NOT_FOUND = "CUDA_ERROR_FILE_NOT_FOUND"
+    INVALID_CONTEXT = "CUDA_ERROR_INVALID_CONTEXT"
+    NOT_FOUND = "CUDA_ERROR_NOT_FOUND"
+
+    # Only from NVRTC
+    COMPILATION = "NVRTC_ERROR_COMPILATION"
+    INVALID_OPTION = "NVRTC_ERROR_INVALID_OPTION"
+    INVALID_PROGRAM = "NVRTC_ERROR_INVALID_PROGRAM"
+    NAME_AFTER_COMPILATION = "NVRTC_ERROR_NO_NAME_EXPRESSIONS_AFTER_COMPILATION"
+    NAME_BEFORE_COMPILATION = "NVRTC_ERROR_NO_LOWERED_NAMES_BEFORE_COMPILATION"
+    UNKNOWN_NAME_EXPRESSION = "NVRTC_ERROR_NAME_EXPRESSION_NOT_VALID"
 
 
 class CudaError(Exception):

@@ -14,6 +14,7 @@ from typing import Any
 
 VERSION = 1
 MAGIC = b"\x7fCOCLBIN"
+TEXT_MAGIC, TEXT_END = b"//COCLTXT", b"."  # around a container in base64
 HEADER = struct.Struct("<8sHHIQ")  # magic, version, content, CRC-32 and size of the payload
 
 
@@ -163,14 +164,29 @@ def unpack(data: bytes, content: Content) -> bytes:
         raise FormatError(f"the device code is corrupt: {error}") from error
 
 
+def to_text(container: bytes) -> bytes:
+    """The form of a container that survives being handled as PTX is, as a string or by lines."""
+    return TEXT_MAGIC + b"\n" + base64.encodebytes(container) + TEXT_END + b"\n"
+
+
+def from_text(data: bytes) -> bytes:
+    """The container that `data` holds as text; `data` itself if it is not that form."""
+    if not data.startswith(TEXT_MAGIC):
+        return data
+    try:
+        return base64.b64decode(data.removeprefix(TEXT_MAGIC).partition(TEXT_END)[0])
+    except ValueError as error:
+        raise FormatError("the device code is truncated") from error
+
+
 def encode(module: Module) -> bytes:
     """The container for `module`."""
     return pack(Content.MODULE, json.dumps(asdict(module), default=_to_json).encode())
 
 
 def decode(data: bytes) -> Module:
-    """The module in the container that `data` starts with."""
-    payload = unpack(data, Content.MODULE)
+    """The module in the container that `data` starts with, in either form."""
+    payload = unpack(from_text(data), Content.MODULE)
     try:
         fields = json.loads(payload)
         return Module(tuple(map(_kernel, fields["kernels"])), _segment(fields["segment"]))

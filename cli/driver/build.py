@@ -128,7 +128,8 @@ class Build:
         unit = TranslationUnit(source, self._options.frontend_flags(), result.parent, self._runner)
         try:
             if goal in _DEVICE_GOALS:
-                result.write_bytes(_translate([unit.device_bitcode()], goal, fast_math))
+                code = _translate([unit.device_bitcode()], goal, fast_math)
+                result.write_bytes(module_format.to_text(code) if goal is Goal.MODULE else code)
             elif goal is Goal.PREPROCESSED:
                 result.write_bytes(unit.preprocess(device=True))
             elif goal is Goal.DEPENDENCIES:

@@ -16,18 +16,25 @@ from clang.cindex import Cursor, CursorKind, Diagnostic, Index, TranslationUnit,
 
 # Answered in C, without starting Python.
 NATIVE = {
+    "cuDriverGetVersion",
+    "cuGetErrorName",
+    "cuGetErrorString",
     "cudaDriverGetVersion",
     "cudaGetErrorName",
     "cudaGetErrorString",
     "cudaGetLastError",
     "cudaPeekAtLastError",
     "cudaRuntimeGetVersion",
+    "nvrtcGetErrorString",
+    "nvrtcVersion",
 }
 
 # The letters of Python's struct module.
 SCALARS = {
     TypeKind.CHAR_S: "c",
     TypeKind.CHAR_U: "c",
+    TypeKind.UCHAR: "B",
+    TypeKind.USHORT: "H",
     TypeKind.INT: "i",
     TypeKind.ENUM: "i",
     TypeKind.UINT: "I",
@@ -40,21 +47,29 @@ SCALARS = {
     TypeKind.DOUBLE: "d",
 }
 
+# By a function's result: what it returns if it cannot reach Python, and if it can. Only the runtime
+# API keeps a last error.
+RETURNS = {
+    "cudaError_t": ("finish_call(status)", "finish_call({})"),
+    "CUresult": ("(CUresult)status", "{}"),
+    "nvrtcResult": ("NVRTC_ERROR_INTERNAL_ERROR", "{}"),
+}
+
 ENTRY_POINT = """
-cudaError_t {name}({parameters}) {{
+{result} {name}({parameters}) {{
   static struct entry entry = {{.name = "{name}"}};
   cudaError_t status = prepare_call(&entry);
-  if (status == cudaSuccess) status = ((cudaError_t(*)({types}))entry.function)({arguments});
-  return finish_call(status);
+  if (status != cudaSuccess) return {failure};
+  return {call};
 }}
 """
 
 ERROR_TEXT = """
-const char *{name}(cudaError_t error) {{
+const char *{name}({type} error) {{
   switch (error) {{
 {cases}
   }}
-  return "unrecognized error code";
+  return {otherwise};
 }}
 """
 
@@ -82,17 +97,38 @@ def entry_point(function: Cursor) -> str:
     """The C definition of `function`. It passes structs by address, which is cheaper to read."""
     parameters = [(each.type, each.spelling) for each in function.get_arguments()]
     types = ["void *" if is_record(type) else type.spelling for type, _ in parameters]
+    arguments = ", ".join("&" * is_record(type) + name for type, name in parameters)
+    result = function.result_type.spelling
+    failure, success = RETURNS[result]
+    call = f"(({result}(*)({', '.join(types) or 'void'}))entry.function)({arguments})"
     return ENTRY_POINT.format(
+        result=result,
         name=function.spelling,
         parameters=", ".join(f"{type.spelling} {name}" for type, name in parameters) or "void",
-        types=", ".join(types) or "void",
-        arguments=", ".join("&" * is_record(type) + name for type, name in parameters),
+        failure=failure,
+        call=success.format(call),
     )
 
 
-def error_text(name: str, texts: dict[str, str]) -> str:
+def error_text(name: str, type: str, texts: dict[str, str], otherwise: str) -> str:
     cases = (f"    case {code}: return {json.dumps(text)};" for code, text in texts.items())
-    return ERROR_TEXT.format(name=name, cases="\n".join(cases))
+    return ERROR_TEXT.format(name=name, type=type, cases="\n".join(cases), otherwise=otherwise)
+
+
+def error_texts(abi: dict[str, dict[str, Any]]) -> list[str]:
+    """The functions that turn status codes into words."""
+
+    def names(enum: str) -> dict[str, str]:
+        return {code: code for code in abi["enums"][enum]}
+
+    comments = {code: abi["comments"][code] for code in names("cudaError")}
+    unknown = '"unrecognized error code"'
+    return [
+        error_text("cudaGetErrorName", "cudaError_t", names("cudaError"), unknown),
+        error_text("cudaGetErrorString", "cudaError_t", comments, unknown),
+        error_text("driver_error_name", "CUresult", names("CUresult"), "NULL"),
+        error_text("nvrtcGetErrorString", "nvrtcResult", names("nvrtcResult"), unknown),
+    ]
 
 
 def describe_parameter(parameter: Cursor) -> dict[str, str]:
@@ -133,13 +169,14 @@ def macro_value(macro: Cursor, known: dict[str, int]) -> int | None:
 
 
 def describe(cursors: list[Cursor]) -> dict[str, dict[str, Any]]:
-    parts = ("functions", "records", "enums", "constants", "comments")
+    parts = ("functions", "results", "records", "enums", "constants", "comments")
     abi: dict[str, dict[str, Any]] = {part: {} for part in parts}
     for cursor in cursors:
         name = cursor.spelling
         if cursor.kind == CursorKind.FUNCTION_DECL and name not in NATIVE:
             abi["functions"][name] = list(map(describe_parameter, cursor.get_arguments()))
-        elif cursor.kind == CursorKind.STRUCT_DECL and name.startswith("cuda"):
+            abi["results"][name] = cursor.result_type.get_canonical().get_declaration().spelling
+        elif cursor.kind == CursorKind.STRUCT_DECL and name.startswith(("cuda", "CUctxCreate")):
             abi["records"][name] = describe_record(cursor.type)
         elif cursor.kind == CursorKind.ENUM_DECL:
             members = list(cursor.get_children())
@@ -156,11 +193,9 @@ def describe(cursors: list[Cursor]) -> dict[str, dict[str, Any]]:
 def main(output: str, *include_dirs: str) -> None:
     cursors = list(declarations(list(include_dirs)))
     abi = describe(cursors)
-    errors = abi["enums"]["cudaError"]
     source = [
         '/* Generated by generate.py. */\n#include "shim.h"\n',
-        error_text("cudaGetErrorName", {code: code for code in errors}),
-        error_text("cudaGetErrorString", {code: abi["comments"][code] for code in errors}),
+        *error_texts(abi),
         *(entry_point(each) for each in cursors if each.spelling in abi["functions"]),
     ]
     Path(output, "entry_points.c").write_text("".join(source))

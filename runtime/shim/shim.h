@@ -29,6 +29,11 @@ void forget_module(void *handle);
 int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
 extern void *__dso_handle;
 
+/* entry_points.c, which is generated */
+
+/* The name of a status code, or NULL if it is none. */
+const char *driver_error_name(CUresult error);
+
 /* locate.c */
 
 struct installation {

@@ -1,0 +1,168 @@
+"""The driver API's modules and kernels."""
+
+import ctypes
+import os
+import struct
+import time
+from pathlib import Path
+
+from cocl.runtime import abi, contexts, images
+from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.api import kernels
+from cocl.runtime.capabilities import WARP_SIZE
+from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.functions import Function
+from cocl.runtime.ranges import round_up
+from cocl.runtime.state import runtime
+from cocl.runtime.streams import Stream
+
+_POINTER_SIZE = 8
+_JIT_OPTIONS = {CONSTANTS[name]: name for name in abi.ENUMS["CUjit_option"]}
+_SharedSizeOf = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_int)
+
+
+def _load(handle: Out, data: bytes) -> None:
+    image = images.Image(data)
+    contexts.current().possessions[image.handle] = image.unload
+    handle.set(image.handle)
+
+
+def cuModuleLoad(handle: Out, file: bytes) -> None:
+    try:
+        data = Path(os.fsdecode(file)).read_bytes()
+    except OSError as error:
+        raise CudaError(Status.FILE_NOT_FOUND, str(error)) from error
+    _load(handle, data)
+
+
+def cuModuleLoadData(handle: Out, image: int) -> None:
+    _load(handle, images.read(image))
+
+
+def cuModuleLoadDataEx(handle: Out, image: int, count: int, options: int, values: int) -> None:
+    """Nothing is compiled yet, so the options that steer a compiler have no effect."""
+    names = [_JIT_OPTIONS.get(option, "") for option in abi.read_array("i", options, count)]
+    require(all(names), "unknown option")
+    slots = {name: Out("Q", values + _POINTER_SIZE * index) for index, name in enumerate(names)}
+    start, complaint = time.perf_counter(), ""
+    try:
+        cuModuleLoadData(handle, image)
+    except CudaError as error:
+        complaint = str(error)
+        raise
+    finally:
+        _write_log(slots, "CU_JIT_INFO_LOG_BUFFER", "")
+        _write_log(slots, "CU_JIT_ERROR_LOG_BUFFER", complaint)
+        if slot := slots.get("CU_JIT_WALL_TIME"):
+            slot.write(struct.pack("f", (time.perf_counter() - start) * 1000))
+
+
+def _write_log(slots: dict[str, Out], option: str, text: str) -> None:
+    buffer, size = slots.get(option), slots.get(f"{option}_SIZE_BYTES")
+    if buffer and size and buffer.get() and (room := size.get() & 0xFFFFFFFF):
+        kept = text.encode()[: room - 1]
+        Out("c", buffer.get()).write(kept + b"\0")
+        size.set(len(kept))
+
+
+def cuModuleUnload(handle: int) -> None:
+    images.find(handle).unload()
+    contexts.disown(handle)
+
+
+def _symbol(symbols: dict[str, int], name: bytes) -> int:
+    key = os.fsdecode(name)
+    require(key in symbols, f"the module has no {key}, only {list(symbols)}", Status.NOT_FOUND)
+    return symbols[key]
+
+
+def cuModuleGetFunction(handle: Out, module: int, name: bytes) -> None:
+    symbol = _symbol(images.find(module).kernels, name)
+    runtime.current().function(symbol)
+    handle.set(symbol)
+
+
+def cuModuleGetGlobal(pointer: Out | None, size: Out | None, module: int, name: bytes) -> None:
+    variable = runtime.current().variable(_symbol(images.find(module).variables, name))
+    if pointer:
+        pointer.set(variable.address)
+    if size:
+        size.set(variable.size)
+
+
+# Kernels
+
+
+def _read_extra(extra: int) -> tuple[int, int]:
+    """The address and the size of the buffer that a list of keys and values describes."""
+    keys = [CONSTANTS[f"CU_LAUNCH_PARAM_BUFFER_{key}_AS_INT"] for key in ("POINTER", "SIZE")]
+    found = {}
+    while key := abi.read_array("Q", extra, 1)[0]:
+        require(key in keys, f"{key:#x} is no key of `extra`")
+        found[key] = abi.read_array("Q", extra, 2)[1]
+        extra += 2 * _POINTER_SIZE
+    buffer, size = (found.get(key, 0) for key in keys)
+    return buffer, abi.read_array("Q", size, 1)[0] if buffer else 0
+
+
+def _packed_arguments(function: Function, extra: int) -> ctypes.Array[ctypes.c_size_t]:
+    """The address of each argument in a buffer that holds them as a struct would."""
+    buffer, size = _read_extra(extra)
+    addresses, end = [], 0
+    for parameter in function.kernel.parameters:
+        offset = round_up(end, parameter.alignment)
+        addresses.append(buffer + offset)
+        end = offset + parameter.size
+    require(end <= size, f"the arguments take {end} bytes, and the buffer has {size}")
+    return (ctypes.c_size_t * len(addresses))(*addresses)
+
+
+def cuLaunchKernel(
+    function: Function, grid_x: int, grid_y: int, grid_z: int, x: int, y: int, z: int, shared: int,
+    stream: Stream, arguments: int, extra: int,
+) -> None:  # fmt: skip
+    if extra and not arguments:
+        packed = _packed_arguments(function, extra)
+        arguments = ctypes.addressof(packed)
+    elif extra:
+        require(not _read_extra(extra)[0], "the arguments are given twice")
+    grid = grid_x, grid_y, grid_z
+    kernels.cudaLaunchKernel(function, grid, (x, y, z), arguments, shared, stream)
+
+
+def cuLaunchCooperativeKernel(
+    function: Function, grid_x: int, grid_y: int, grid_z: int, x: int, y: int, z: int, shared: int,
+    stream: Stream, arguments: int,
+) -> None:  # fmt: skip
+    grid = grid_x, grid_y, grid_z
+    kernels.cudaLaunchCooperativeKernel(function, grid, (x, y, z), arguments, shared, stream)
+
+
+def cuFuncGetAttribute(value: Out, attribute: str, function: Function) -> None:
+    require(attribute, "unknown attribute")
+    layout = abi.RECORDS["cudaFuncAttributes"]
+    attributes = ctypes.create_string_buffer(layout["size"])
+    kernels.cudaFuncGetAttributes(Out("", ctypes.addressof(attributes)), function)
+    offset, code = layout["fields"][abi.COMMENTS[attribute]]
+    value.set(*struct.unpack_from(code, attributes, offset))
+
+
+def cuOccupancyMaxPotentialBlockSize(
+    grid: Out, block: Out, function: Function, callback: int, shared: int, limit: int
+) -> None:
+    """Finds the largest block that keeps the most threads resident."""
+    require(limit >= 0, "the limit is negative")
+    shared_size_of = _SharedSizeOf(callback) if callback else lambda threads: shared
+    most, _ = function.resources()
+    most = min(most, limit or most)
+    capabilities = runtime.current().backend.capabilities
+    unit = capabilities.multiprocessor
+    best_blocks = best_threads = 0
+    for threads in (most, *reversed(range(WARP_SIZE, most, WARP_SIZE))):
+        blocks = function.occupancy(threads, shared_size_of(threads))
+        if blocks * threads > best_blocks * best_threads:
+            best_blocks, best_threads = blocks, threads
+        if blocks == unit.blocks or blocks * threads == unit.threads:
+            break
+    grid.set(best_blocks * capabilities.compute_units)
+    block.set(best_threads)

@@ -1,0 +1,103 @@
+"""Modules that a program loads by hand.
+
+Their kernels and variables get handles that stand where a compiled program has the addresses of
+host stubs, so a device loads, launches and unloads both kinds alike.
+"""
+
+import ctypes
+import re
+
+from cocl.runtime import contexts, module_format
+from cocl.runtime.abi import HOST
+from cocl.runtime.errors import CudaError, PlatformError, Status, require
+from cocl.runtime.module_format import MAGIC, TEXT_END, TEXT_MAGIC, FormatError
+from cocl.runtime.modules import Symbol
+from cocl.runtime.process import libc
+from cocl.runtime.state import runtime
+
+_NVIDIA_FORMATS = {
+    "cubin": re.compile(rb"\A\x7fELF"),
+    "fatbin": re.compile(rb"\A(\x50\xed\x55\xba|\xb1\x43\x62\x46)"),
+    "PTX": re.compile(rb"^\s*\.version\s+\d", re.MULTILINE),
+}
+
+_strcspn = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t, ctypes.c_char_p)(("strcspn", libc))
+_strnlen = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t, ctypes.c_size_t)(("strnlen", libc))
+_HEAD_SIZE = 4096  # enough to get past the comments with which PTX starts
+
+
+class Image:
+    """A module, on the device that was current when it was loaded."""
+
+    def __init__(self, data: bytes) -> None:
+        _refuse_nvidia(data)
+        try:
+            container = module_format.from_text(data)
+            module = module_format.decode(container)
+        except FormatError as error:
+            raise PlatformError(Status.INVALID_KERNEL_IMAGE, str(error)) from error
+        self.device = runtime.current()
+        self.handle = contexts.new_handle()
+        self._container = ctypes.create_string_buffer(container)
+        self.kernels = {each.name: self._add_symbol(each.name) for each in module.kernels}
+        self.variables = {
+            each.name: self._add_symbol(each.name) for each in module.segment.variables
+        }
+        _images[self.handle] = self
+
+    def unload(self) -> None:
+        del _images[self.handle]
+        for handle in (*self.kernels.values(), *self.variables.values()):
+            del _symbols[handle]
+        self.device.unload(self.handle)
+
+    def _add_symbol(self, name: str) -> int:
+        handle = contexts.new_handle()
+        symbol = Symbol(name.encode(), ctypes.addressof(self._container), self.handle)
+        _symbols[handle] = self, symbol
+        return handle
+
+
+_images: dict[int, Image] = {}
+_symbols: dict[int, tuple[Image, Symbol]] = {}
+
+
+def find(handle: int) -> Image:
+    if handle not in _images:
+        raise CudaError(Status.INVALID_HANDLE, f"{handle:#x} is no module")
+    return _images[handle]
+
+
+def find_symbol(handle: int) -> Symbol | None:
+    """A handle means nothing on another device, or after a reset."""
+    image, symbol = _symbols.get(handle, (None, None))
+    return symbol if image and image.device is runtime.current() else None
+
+
+def read(address: int) -> bytes:
+    """The image at a host address, or the head of a foreign one. No caller gives a size."""
+    require(address, "the image is null")
+    size = _strnlen(address, len(MAGIC))
+    if HOST[address : address + size] == TEXT_MAGIC[: len(MAGIC)]:
+        size = _strcspn(address, TEXT_END)
+    elif HOST[address : address + size] == MAGIC:
+        header = bytes(HOST[address : address + module_format.HEADER.size])
+        try:
+            size = module_format.container_size(header)
+        except FormatError:
+            return header  # decoding it says why
+    else:
+        size = _strnlen(address, _HEAD_SIZE)
+    return bytes(HOST[address : address + size])
+
+
+def _refuse_nvidia(data: bytes) -> None:
+    if data.startswith((MAGIC, TEXT_MAGIC)):
+        return
+    for kind, pattern in _NVIDIA_FORMATS.items():
+        if pattern.search(data):
+            raise PlatformError(
+                Status.NO_KERNEL_IMAGE,
+                f"the module is NVIDIA's {kind}, which cocl cannot run. Compile its CUDA source "
+                "with cocl-compile -ptx, or with cocl's NVRTC",
+            )

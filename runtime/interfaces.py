@@ -1,0 +1,92 @@
+"""What differs between the runtime API, the driver API and NVRTC, around every call."""
+
+from collections.abc import Callable
+
+from cocl.runtime import abi, contexts
+from cocl.runtime.abi import CONSTANTS
+from cocl.runtime.errors import Status
+
+# Functions that have the parameters and the meaning of another. Their enums have the same values.
+_SAME = {
+    "cuCtxGetCacheConfig": "cudaDeviceGetCacheConfig",
+    "cuCtxGetLimit": "cudaDeviceGetLimit",
+    "cuCtxGetStreamPriorityRange": "cudaDeviceGetStreamPriorityRange",
+    "cuCtxSetCacheConfig": "cudaDeviceSetCacheConfig",
+    "cuCtxSetLimit": "cudaDeviceSetLimit",
+    "cuCtxSynchronize": "cudaDeviceSynchronize",
+    "cuDeviceCanAccessPeer": "cudaDeviceCanAccessPeer",
+    "cuDeviceGetCount": "cudaGetDeviceCount",
+    "cuEventElapsedTime": "cudaEventElapsedTime",
+    "cuEventQuery": "cudaEventQuery",
+    "cuEventRecord": "cudaEventRecord",
+    "cuEventSynchronize": "cudaEventSynchronize",
+    "cuFuncSetAttribute": "cudaFuncSetAttribute",
+    "cuFuncSetCacheConfig": "cudaFuncSetCacheConfig",
+    "cuMemAllocAsync": "cudaMallocAsync",
+    "cuMemFreeAsync": "cudaFreeAsync",
+    "cuMemGetInfo": "cudaMemGetInfo",
+    "cuMemHostGetDevicePointer": "cudaHostGetDevicePointer",
+    "cuMemHostGetFlags": "cudaHostGetFlags",
+    "cuMemHostRegister": "cudaHostRegister",
+    "cuMemHostUnregister": "cudaHostUnregister",
+    "cuMemsetD2D8": "cudaMemset2D",
+    "cuMemsetD2D8Async": "cudaMemset2DAsync",
+    "cuMemsetD8": "cudaMemset",
+    "cuMemsetD8Async": "cudaMemsetAsync",
+    "cuModuleLoadFatBinary": "cuModuleLoadData",
+    "cuOccupancyMaxActiveBlocksPerMultiprocessor": "cudaOccupancyMaxActiveBlocksPerMultiprocessor",
+    "cuOccupancyMaxActiveBlocksPerMultiprocessorWithFlags": (
+        "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags"
+    ),
+    "cuStreamGetFlags": "cudaStreamGetFlags",
+    "cuStreamGetPriority": "cudaStreamGetPriority",
+    "cuStreamQuery": "cudaStreamQuery",
+    "cuStreamSynchronize": "cudaStreamSynchronize",
+    "cuStreamWaitEvent": "cudaStreamWaitEvent",
+    "nvrtcGetCUBIN": "nvrtcGetPTX",
+    "nvrtcGetCUBINSize": "nvrtcGetPTXSize",
+}
+
+# The starts of the names of functions that need no current context.
+_RUNTIME_QUERIES = ("cudaGetDevice", "cudaSetDevice", "cudaDeviceGetAttribute")
+_CONTEXT_FREE = (
+    *("cuDevice", "cuCtxCreate", "cuCtxDestroy", "cuCtxGetCurrent", "cuCtxSetCurrent"),
+    *("cuCtxPush", "cuCtxPop", "cuEventDestroy", "cuEventElapsed", "cuEventQuery", "cuEventSync"),
+    *("cuMemFree", "cuModuleUnload", "cuStreamDestroy", "cuStreamQuery", "cuStreamSync"),
+)
+
+# What runs after a call has succeeded.
+EPILOGUES = {"cudaSetDevice": contexts.bind_primary}
+
+_DRIVER_CODES = {CONSTANTS[name] for name in abi.ENUMS["CUresult"]}
+_DRIVER_STAND_INS = {Status.INVALID_DEVICE_FUNCTION: Status.INVALID_HANDLE}
+_NVRTC_STAND_INS = {
+    Status.INVALID_VALUE: "NVRTC_ERROR_INVALID_INPUT",
+    Status.MEMORY_ALLOCATION: "NVRTC_ERROR_OUT_OF_MEMORY",
+}
+
+
+def implementation(function: str) -> str:
+    """The name of the entry point that does the work of `function`."""
+    return _SAME.get(function, function)
+
+
+def prologue(function: str) -> Callable[[], object]:
+    """What runs before `function`: the driver API demands a context, the runtime API takes one."""
+    interface = abi.RESULTS[function]
+    if interface == "nvrtcResult" or function == "cuInit":
+        return lambda: None
+    if interface == "CUresult":
+        return contexts.check_started if function.startswith(_CONTEXT_FREE) else contexts.current
+    return contexts.start if function.startswith(_RUNTIME_QUERIES) else contexts.serve_runtime
+
+
+def code(function: str, status: Status) -> int:
+    """The number by which `function` reports `status`."""
+    interface = abi.RESULTS[function]
+    if interface == "CUresult":
+        number = CONSTANTS[_DRIVER_STAND_INS.get(status, status)]
+        return number if number in _DRIVER_CODES else CONSTANTS["CUDA_ERROR_INVALID_VALUE"]
+    if interface == "nvrtcResult" and status not in abi.ENUMS[interface]:
+        return CONSTANTS[_NVRTC_STAND_INS.get(status, "NVRTC_ERROR_INTERNAL_ERROR")]
+    return CONSTANTS[status]

@@ -1,0 +1,58 @@
+"""NVRTC's programs. The compiler is imported only when one is compiled."""
+
+import ctypes
+from dataclasses import dataclass, field
+
+from cocl.runtime import contexts, module_format
+from cocl.runtime.errors import CudaError, PlatformError, Status
+
+
+@dataclass
+class Program:
+    name: str
+    source: bytes
+    headers: dict[str, bytes]
+    expressions: list[bytes] = field(default_factory=list)
+    log: bytes = b""
+    image: bytes = b""  # empty until a compilation succeeds
+    lowered_names: dict[bytes, ctypes.Array[ctypes.c_char]] = field(default_factory=dict)
+
+    def compile(self, options: list[str]) -> None:
+        from cocl.transpiler import rtc
+        from cocl.transpiler.errors import CompileError
+
+        self.image = self.log = b""
+        try:
+            source = rtc.Source(self.name, self.source, self.headers, self.expressions)
+            result = rtc.compile_source(source, options)
+        except CompileError as error:
+            self.log = f"{error}\n".encode(errors="surrogateescape")
+            if isinstance(error, rtc.NoCompilerError):  # few programs show the log
+                raise PlatformError(Status.COMPILATION, f"NVRTC: {error.message}") from error
+            is_option = isinstance(error, rtc.OptionError)
+            status = Status.INVALID_OPTION if is_option else Status.COMPILATION
+            raise CudaError(status, str(error)) from error
+        self.log = result.warnings.encode(errors="surrogateescape")
+        self.image = module_format.to_text(module_format.encode(result.module))
+        for expression, name in zip(self.expressions, result.names, strict=True):
+            self.lowered_names[expression] = ctypes.create_string_buffer(name.encode())
+
+
+_programs: dict[int, Program] = {}
+
+
+def add(program: Program) -> int:
+    handle = contexts.new_handle()
+    _programs[handle] = program
+    return handle
+
+
+def find(handle: int) -> Program:
+    if handle not in _programs:
+        raise CudaError(Status.INVALID_PROGRAM, f"{handle:#x} is no program")
+    return _programs[handle]
+
+
+def remove(handle: int) -> None:
+    find(handle)
+    del _programs[handle]

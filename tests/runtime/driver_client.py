@@ -1,0 +1,112 @@
+"""Binds the driver API and NVRTC from ctypes, as another language would.
+
+    python driver_client.py SCENARIO [ARGUMENT...]
+
+prints what the scenario saw, as JSON.
+"""
+
+import ctypes
+import json
+import sys
+from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
+from pathlib import Path
+
+from cocl.runtime import installation
+from cocl.runtime.abi import CONSTANTS
+
+library = ctypes.CDLL(str(installation.library_dir() / "libcocl.so.1"))
+library.nvrtcGetErrorString.restype = c_char_p
+
+
+def status(function, *arguments):
+    code, name = library[function](*arguments), c_char_p()
+    if function.startswith("nvrtc"):
+        return library.nvrtcGetErrorString(code).decode()
+    library.cuGetErrorName(code, byref(name))
+    return name.value.decode()
+
+
+def call(function, *arguments):
+    result = status(function, *arguments)
+    assert result.endswith("_SUCCESS"), f"{function}: {result}"
+
+
+def create(function, *arguments):
+    handle = c_void_p()
+    call(function, byref(handle), *arguments)
+    return handle
+
+
+def array(kind, *values):
+    return (kind * len(values))(*values)
+
+
+def fetch(function, program):
+    size = c_size_t()
+    call(f"{function}Size", program, byref(size))
+    text = ctypes.create_string_buffer(size.value)
+    call(function, program, text)
+    return text.value
+
+
+def launch(module, value):
+    """The status of the kernel `store`, and what it stored."""
+    kernel, out = create("cuModuleGetFunction", module, b"store"), create("cuMemAlloc", c_size_t(4))
+    number, stored = c_int(value), c_int()
+    arguments = array(c_void_p, ctypes.addressof(out), ctypes.addressof(number))
+    call("cuLaunchKernel", kernel, *[1] * 6, 0, None, arguments, None)
+    return status("cuMemcpyDtoH", byref(stored), out, c_size_t(4)), stored.value
+
+
+def compilation(source, *options):
+    """The program has one header, whose name leads out of any folder."""
+    header = array(c_char_p, b"#define SEVEN 7"), array(c_char_p, b"../up/seven.h")
+    program = create("nvrtcCreateProgram", source.encode(), b"folder/mine.cu", 1, *header)
+    words = array(c_char_p, *map(str.encode, options))
+    result = status("nvrtcCompileProgram", program, len(options), words)
+    return result, fetch("nvrtcGetProgramLog", program).decode()
+
+
+def images(file):
+    """How each way of handling, or mishandling, the module in `file` turns out."""
+    call("cuInit", 0)
+    create("cuCtxCreate", 0, 0)
+    text = Path(file).read_bytes()
+    variants = {
+        "joined lines": text.replace(b"\n", b""),
+        "crlf": text.replace(b"\n", b"\r\n"),
+        "truncated": text[: len(text) // 2],
+        "empty": b"",
+        "ptx": b"//\n// Generated\n//\n\n.version 8.0\n.target sm_80\n",
+        "cubin": b"\x7fELF\x02\x01\x01" + bytes(57),
+        "fatbin": b"\x50\xed\x55\xba\x01\x00\x10\x00" + bytes(8),
+    }
+    names = ("CU_JIT_ERROR_LOG_BUFFER", "CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES")
+    options = array(c_int, *map(CONSTANTS.get, names))
+    seen = {"missing": status("cuModuleLoad", byref(c_void_p()), b"missing.ptx")}
+    for name, image in variants.items():
+        module, log = c_void_p(), ctypes.create_string_buffer(30)
+        values = array(c_void_p, ctypes.addressof(log), len(log))
+        result = status("cuModuleLoadDataEx", byref(module), image, 2, options, values)
+        seen[name] = launch(module, 6)[1] if module else [result, log.value.decode()]
+    return seen
+
+
+def lifetimes(file):
+    """What is left after a module is unloaded, and after a kernel has failed."""
+    call("cuInit", 0)
+    context = create("cuCtxCreate", 0, 0)
+    module = create("cuModuleLoad", file.encode())
+    kernel = create("cuModuleGetFunction", module, b"store")
+    call("cuModuleUnload", module)
+    seen = [status("cuLaunchKernel", kernel, *[1] * 6, 0, None, None, None)]
+    module = create("cuModuleLoad", file.encode())
+    seen += [launch(module, -1)[0], status("cuCtxSynchronize")]
+    call("cuCtxDestroy", context)
+    seen += [status("cuCtxSetCurrent", context), status("cuModuleUnload", module)]
+    create("cuCtxCreate", 0, 0)
+    return [*seen, *launch(create("cuModuleLoad", file.encode()), 2)]
+
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

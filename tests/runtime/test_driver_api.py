@@ -1,0 +1,101 @@
+"""What the driver API and NVRTC do in cocl alone. The rest is in kernels/driver."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from cocl.cli.conformance import execution
+from cocl.runtime import abi, interfaces
+
+CLIENT = Path(__file__).with_name("driver_client.py")
+STORE = """
+#include <assert.h>
+extern "C" __global__ void store(int *out, int value) { assert(value > 0); *out = 7 * value; }
+"""
+
+pytestmark = pytest.mark.xdist_group("driver_api")
+
+
+@pytest.fixture
+def client(run_program):
+    def client(*arguments, **env):
+        done = run_program(sys.executable, CLIENT, *arguments, env=env)
+        return json.loads(done.stdout), done.stderr
+
+    return client
+
+
+@pytest.fixture(scope="module")
+def module_file(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("module")
+    (folder / "store.cu").write_text(STORE)
+    command = [*execution.compiler_command(), "-ptx", "store.cu"]
+    execution.execute(command, execution.BUILD_SECONDS, cwd=folder)
+    return folder / "store.ptx"
+
+
+def test_modules_survive_as_text_and_foreign_ones_are_refused(client, module_file):
+    seen, log = client("images", module_file)
+    assert seen.pop("truncated")[0] == "CUDA_ERROR_INVALID_IMAGE"
+    assert seen == {
+        "missing": "CUDA_ERROR_FILE_NOT_FOUND",
+        "joined lines": 42,
+        "crlf": 42,
+        "empty": ["CUDA_ERROR_INVALID_IMAGE", "this is not device code from "],
+        "ptx": ["CUDA_ERROR_NO_BINARY_FOR_GPU", "the module is NVIDIA's PTX, w"],
+        "cubin": ["CUDA_ERROR_NO_BINARY_FOR_GPU", "the module is NVIDIA's cubin,"],
+        "fatbin": ["CUDA_ERROR_NO_BINARY_FOR_GPU", "the module is NVIDIA's fatbin"],
+    }
+    assert "Compile its CUDA source with cocl-compile" in log
+
+
+def test_stale_handles_are_caught_and_a_new_context_starts_clean(client, module_file):
+    assert client("lifetimes", module_file)[0] == [
+        "CUDA_ERROR_INVALID_HANDLE",
+        *["CUDA_ERROR_ASSERT"] * 2,
+        "CUDA_ERROR_INVALID_CONTEXT",
+        "CUDA_ERROR_INVALID_HANDLE",
+        *("CUDA_SUCCESS", 14),
+    ]
+
+
+def test_the_log_names_the_program_and_needs_no_device(client):
+    source = '#include "../up/seven.h"\nstatic_assert(SEVEN * SIX == 42, "");\nint a = culprit;'
+    (result, log), _ = client("compilation", source, "-D", "SIX=6", COCL_DEVICE="abacus")
+    assert result == "NVRTC_ERROR_COMPILATION"
+    assert log.startswith("mine.cu:3:9: error:") and "culprit" in log
+
+
+@pytest.mark.parametrize("option", ["-dlto", "--std=c++99", "--fmad=maybe", "-I"])
+def test_a_bad_option_is_named(client, option):
+    (result, log), _ = client("compilation", "", option)
+    assert result == "NVRTC_ERROR_INVALID_OPTION"
+    assert option.rpartition("=")[2] in log
+
+
+def test_a_missing_clang_is_named(client):
+    (result, log), stderr = client("compilation", "", COCL_CLANG="/nonexistent")
+    assert result == "NVRTC_ERROR_COMPILATION"
+    assert "not a working clang" in log and "not a working clang" in stderr
+
+
+def test_twins_take_the_same_parameters_and_values():
+    for function, parameters in abi.FUNCTIONS.items():
+        assert len(parameters) == len(abi.FUNCTIONS[interfaces.implementation(function)])
+    twins = {
+        "CU_LIMIT_": "cudaLimit",
+        "CU_FUNC_CACHE_": "cudaFuncCache",
+        "CU_MEMHOSTALLOC_": "cudaHostAlloc",
+        "CU_MEMHOSTREGISTER_": "cudaHostRegister",
+        "CU_STREAM_": "cudaStream",
+        "CU_EVENT_": "cudaEvent",
+        "CU_OCCUPANCY_": "cudaOccupancy",
+        "CU_COMPUTEMODE_": "cudaComputeMode",
+    }
+    values = {name.lower(): value for name, value in abi.CONSTANTS.items()}
+    for name, value in abi.CONSTANTS.items():
+        for prefix in filter(name.startswith, twins):
+            rest = name.removeprefix(prefix).replace("DEVICEMAP", "MAPPED").replace("_", "")
+            assert values[f"{twins[prefix]}{rest}".lower()] == value, name
