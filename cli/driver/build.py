@@ -5,7 +5,9 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -20,6 +22,9 @@ from cocl.transpiler.frontend.tools import Command, Runner
 _STANDARD_OUTPUT = Path("-")
 _LINKED_NAMES = {Goal.PROGRAM: "a.out", Goal.ARCHIVE: "a.a", Goal.DEVICE_LINK: "a_dlink.o"}
 _DEVICE_GOALS = (Goal.MODULE, Goal.OPENCL, Goal.LLVM)
+
+# Translation is Python, so it would gain nothing from threads.
+_translating = threading.Lock()
 
 
 class Build:
@@ -46,8 +51,8 @@ class Build:
             if options.goal in _LINKED_NAMES:
                 self._link()
             else:
-                for source in self._sources:
-                    self._deliver(self._compile(source), self._destination(source))
+                for source, result in self._compile_all().items():
+                    self._deliver(result, self._destination(source))
             self._publish()
         if not options.run:
             return 0
@@ -92,6 +97,13 @@ class Build:
         else:
             return _STANDARD_OUTPUT
         return Path(options.output_directory, name)
+
+    def _compile_all(self) -> dict[Path, Path]:
+        """Compile the sources side by side. The first in order that fails is the one reported."""
+        if len(self._sources) < 2:  # without a thread to wait for, Ctrl-C acts at once
+            return {source: self._compile(source) for source in self._sources}
+        with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+            return dict(zip(self._sources, pool.map(self._compile, self._sources), strict=True))
 
     def _compile(self, source: Path) -> Path:
         """Take `source` as far as the goal asks, or to an object. Returns the result's file."""
@@ -158,7 +170,8 @@ class Build:
 
     def _link(self) -> None:
         options = self._options
-        files = [self._compile(file) if self._languages[file] else file for file in options.inputs]
+        objects = self._compile_all()
+        files = [objects.get(file, file) for file in options.inputs]
         result = self._scratch / "linked"
         if options.goal is Goal.ARCHIVE:
             self._call([options.archiver, "qcs", result, *files])
@@ -230,11 +243,12 @@ def _blaming(subject: Path | str) -> Iterator[None]:
 def _translate(units: Sequence[bytes], goal: Goal, fast_math: bool) -> bytes:
     from cocl.transpiler import pipeline  # loads llvmlite, which a plain link does not need
 
-    if goal is Goal.OPENCL:
-        return pipeline.opencl_listing(units, fast_math=fast_math).encode()
-    if goal is Goal.LLVM:
-        return pipeline.optimized_llvm(units).encode()
-    return module_format.encode(pipeline.translate(units, fast_math=fast_math))
+    with _translating:
+        if goal is Goal.OPENCL:
+            return pipeline.opencl_listing(units, fast_math=fast_math).encode()
+        if goal is Goal.LLVM:
+            return pipeline.optimized_llvm(units).encode()
+        return module_format.encode(pipeline.translate(units, fast_math=fast_math))
 
 
 def _install(result: Path, destination: Path) -> None:

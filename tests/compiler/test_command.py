@@ -125,3 +125,11 @@ def test_internal_error_names_the_file(shop, monkeypatch, capfd):
     assert command.main(["-c", str(source), "-odir", str(shop.folder)]) == 1
     assert f"internal error in {source}: KeyError" in capfd.readouterr().err
     assert list(shop.folder.iterdir()) == [source]
+
+
+def test_of_several_faulty_sources_the_first_is_reported(shop):
+    shop.write("slow.cu", "#include <vector>\nint a = first_culprit;")
+    shop.write("quick.c", "int b = second_culprit;")
+    shop.write("sound.c", "int c;")
+    message = shop.refuse("-c", "slow.cu", "quick.c", "sound.c")
+    assert "first_culprit" in message and "second_culprit" not in message
