@@ -6,12 +6,16 @@ import signal
 from collections.abc import Sequence
 
 from cocl.cli.conformance import command as conformance
+from cocl.cli.scan import command as scan
 
 PLAIN_COMMANDS = {
     "devices": "list the OpenCL devices and what each can do",
     "env": 'print the settings that make cocl stand in for nvcc: eval "$(cocl env)"',
 }
 """Sub-commands without options, each a function `run() -> int` in the module of its name."""
+
+COMMANDS = {"conformance": conformance, "scan": scan}
+"""Sub-commands with options: modules with `SUMMARY`, `add_arguments` and `run(options)`."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,16 +26,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in PLAIN_COMMANDS.items():
         commands.add_parser(name, help=summary, description=summary)
-    conformance.add_arguments(
-        commands.add_parser(
-            "conformance", help=conformance.SUMMARY, description=conformance.SUMMARY
+    for name, module in COMMANDS.items():
+        module.add_arguments(
+            commands.add_parser(name, help=module.SUMMARY, description=module.SUMMARY)
         )
-    )
     options = parser.parse_args(arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up as after Ctrl-C.
     try:
-        if options.command == "conformance":
-            return conformance.run(options)
+        if options.command in COMMANDS:
+            return int(COMMANDS[options.command].run(options))
         status: int = importlib.import_module(f"cocl.cli.{options.command}").run()
     except KeyboardInterrupt:
         return 130

@@ -42,8 +42,14 @@ class Result:
 
 
 _PREPROCESSOR = {
-    **{"D": "-D", "define-macro": "-D", "U": "-U", "undefine-macro": "-U"},
-    **{"I": "-I", "include-path": "-I", "include": "-include", "pre-include": "-include"},
+    "D": "-D",
+    "define-macro": "-D",
+    "U": "-U",
+    "undefine-macro": "-U",
+    "I": "-I",
+    "include-path": "-I",
+    "include": "-include",
+    "pre-include": "-include",
 }
 _WITH_VALUE = {
     *_PREPROCESSOR,
