@@ -64,7 +64,7 @@ class Out:
         for name, value in values.items():
             offset, code = layout["fields"][name]
             struct.pack_into(code, image, offset, *(value if isinstance(value, tuple) else [value]))
-        HOST[self.address : self.address + len(image)] = image
+        self.write(bytes(image))
 
 
 def read_string(address: int) -> bytes:

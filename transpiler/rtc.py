@@ -70,6 +70,8 @@ _SWITCHES = {
 _APPROXIMATIONS = {"ftz": True, "prec-div": False, "prec-sqrt": False}
 
 _MARKER = "__cocl_name_expression_"
+# The name in the line that clang quotes, from a system header, after such an error.
+_REDEFINED_TYPE = re.compile(r"note: previous definition is here\n.*\btypedef .*\b(\w+_t);")
 
 
 class _Options:
@@ -123,21 +125,38 @@ def compile_source(source: Source, options: Sequence[str]) -> Result:
         find_clang()
     except CompileError as error:
         raise NoCompilerError(error.message) from error
+    try:
+        return _compile(source, chosen, own_types=set())
+    except CompileError as error:
+        if own_types := set(_REDEFINED_TYPE.findall(error.message)):
+            return _compile(source, chosen, own_types)
+        raise
+
+
+def _compile(source: Source, options: _Options, own_types: set[str]) -> Result:
     with tempfile.TemporaryDirectory(prefix="cocl-") as scratch:
-        unit = _lay_out(source, chosen, Path(scratch))
 
         def tidy(text: str) -> str:
             return re.sub(rf"{re.escape(scratch)}/(source|headers)/", "", text)
 
         try:
+            unit = _lay_out(source, options, _preamble(options, own_types), Path(scratch))
             bitcode, names = _resolve_markers(unit.device_bitcode(), source.expressions)
-            module = pipeline.translate([bitcode], fast_math=chosen.fast_math)
-        except CompileError as error:
+            module = pipeline.translate([bitcode], fast_math=options.fast_math)
+        except (CompileError, OSError) as error:
             raise ToolError(tidy(str(error))) from error
-        return Result(module, names, "" if chosen.quiet else tidy("".join(unit.warnings)))
+        return Result(module, names, "" if options.quiet else tidy("".join(unit.warnings)))
 
 
-def _lay_out(source: Source, options: _Options, scratch: Path) -> TranslationUnit:
+def _preamble(options: _Options, own_types: set[str]) -> bytes:
+    """NVRTC has `assert` built in. It has no C library, so a source may define its types anew."""
+    lines = ["#include <assert.h>", *(f"#define {name} __cocl_own_{name}" for name in own_types)]
+    if options.default_device:
+        lines.append("#pragma clang force_cuda_host_device begin")
+    return "\n".join(lines).encode()
+
+
+def _lay_out(source: Source, options: _Options, preamble: bytes, scratch: Path) -> TranslationUnit:
     """Give clang files to read."""
     name = Path(source.name).name.strip(".") or "default_program"
     main = _write(scratch / "source" / name, source.text + _markers(source.expressions))
@@ -151,9 +170,7 @@ def _lay_out(source: Source, options: _Options, scratch: Path) -> TranslationUni
             words += frontend_options("-remap-file", f"{headers / header};{copy}")
         else:
             _write(headers / header, text)
-    if options.default_device:
-        pragma = b"#pragma clang force_cuda_host_device begin\n"
-        words += ["-include", str(_write(scratch / "default_device.h", pragma))]
+    words += ["-include", str(_write(scratch / "preamble.h", preamble))]
     flags = Flags(
         preprocessor=(*words, *options.preprocessor),
         standard=options.standard.replace("c++", "gnu++"),

@@ -68,6 +68,14 @@ def test_the_log_names_the_program_and_needs_no_device(client):
     assert log.startswith("mine.cu:3:9: error:") and "culprit" in log
 
 
+def test_a_source_needs_no_c_library(client):
+    source = """
+        typedef long long int64_t;
+        typedef unsigned long long uint64_t;
+        __global__ void add(uint64_t *sum, int64_t n) { assert(n); atomicAdd(sum, uint64_t(n)); }"""
+    assert client("compilation", source)[0] == ["NVRTC_SUCCESS", ""]
+
+
 @pytest.mark.parametrize("option", ["-dlto", "--std=c++99", "--fmad=maybe", "-I"])
 def test_a_bad_option_is_named(client, option):
     (result, log), _ = client("compilation", "", option)
