@@ -3,8 +3,9 @@
 import ctypes
 from dataclasses import dataclass, field
 
-from cocl.runtime import contexts, module_format
+from cocl.runtime import module_format
 from cocl.runtime.errors import CudaError, PlatformError, Status
+from cocl.runtime.handles import new_handle
 
 
 @dataclass
@@ -42,7 +43,7 @@ _programs: dict[int, Program] = {}
 
 
 def add(program: Program) -> int:
-    handle = contexts.new_handle()
+    handle = new_handle()
     _programs[handle] = program
     return handle
 

@@ -2,7 +2,7 @@
 
 from cocl.runtime import abi, contexts
 from cocl.runtime.abi import Out
-from cocl.runtime.api import devices, streams
+from cocl.runtime.api import devices, peers, streams
 from cocl.runtime.backend import Backend
 from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.properties import properties
@@ -139,6 +139,14 @@ def cuCtxGetDevice(device: Out) -> None:
 def cuCtxGetFlags(flags: Out) -> None:
     context = contexts.current()
     flags.set(runtime.device_flags.get(context.ordinal, 0) if context.is_primary else context.flags)
+
+
+def cuCtxEnablePeerAccess(peer: int, flags: int) -> None:
+    peers.cudaDeviceEnablePeerAccess(contexts.find(peer).ordinal, flags)
+
+
+def cuCtxDisablePeerAccess(peer: int) -> None:
+    peers.cudaDeviceDisablePeerAccess(contexts.find(peer).ordinal)
 
 
 # Streams and events

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from cocl.runtime import contexts
 from cocl.runtime.abi import Out
-from cocl.runtime.api import allocation, copies
+from cocl.runtime.api import allocation, copies, managed
 from cocl.runtime.errors import CudaError, Status, require
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
@@ -32,6 +32,12 @@ def cuMemAllocPitch(pointer: Out, pitch: Out, width: int, height: int, element: 
     require(width and height, "the size is zero")
     require(element in (4, 8, 16), "the size of an element is not 4, 8 or 16")
     allocation.cudaMallocPitch(pointer, pitch, width, height)
+    _own(pointer, allocation.cudaFree)
+
+
+def cuMemAllocManaged(pointer: Out, size: int, flags: int) -> None:
+    require(size, "the size is zero")
+    managed.cudaMallocManaged(pointer, size, flags)
     _own(pointer, allocation.cudaFree)
 
 

@@ -32,6 +32,7 @@ CUresult cuDeviceGetCount(int *count);
 CUresult cuDeviceGet(CUdevice *device, int ordinal);
 CUresult cuDeviceGetName(char *name, int size, CUdevice device);
 CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device);
+CUresult cuDeviceGetPCIBusId(char *text, int size, CUdevice device);
 CUresult cuDeviceTotalMem(size_t *size, CUdevice device);
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device);
 CUresult cuDeviceComputeCapability(int *major, int *minor, CUdevice device);
@@ -60,6 +61,8 @@ CUresult cuCtxGetCacheConfig(CUfunc_cache *preference);
 CUresult cuCtxSetCacheConfig(CUfunc_cache preference);
 CUresult cuCtxGetStreamPriorityRange(int *least, int *greatest);
 CUresult cuCtxSynchronize(void);
+CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned int flags);
+CUresult cuCtxDisablePeerAccess(CUcontext peer);
 
 /* Allocation */
 
@@ -71,6 +74,10 @@ CUresult cuMemAllocAsync(CUdeviceptr *pointer, size_t size, CUstream stream);
 CUresult cuMemFreeAsync(CUdeviceptr pointer, CUstream stream);
 CUresult cuMemGetInfo(size_t *available, size_t *total);
 CUresult cuMemGetAddressRange(CUdeviceptr *base, size_t *size, CUdeviceptr pointer);
+
+CUresult cuMemAllocManaged(CUdeviceptr *pointer, size_t size, unsigned int flags);
+CUresult cuMemPrefetchAsync(CUdeviceptr pointer, size_t size, CUdevice device, CUstream stream);
+CUresult cuMemAdvise(CUdeviceptr pointer, size_t size, CUmem_advise advice, CUdevice device);
 
 CUresult cuMemAllocHost(void **pointer, size_t size);
 CUresult cuMemHostAlloc(void **pointer, size_t size, unsigned int flags);
@@ -111,6 +118,9 @@ CUresult cuStreamGetPriority(CUstream stream, int *priority);
 CUresult cuStreamQuery(CUstream stream);
 CUresult cuStreamSynchronize(CUstream stream);
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned int flags);
+CUresult cuStreamAddCallback(CUstream stream, CUstreamCallback callback, void *data,
+                             unsigned int flags);
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void *data);
 
 /* Events */
 

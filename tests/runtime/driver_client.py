@@ -108,5 +108,21 @@ def lifetimes(file):
     return [*seen, *launch(create("cuModuleLoad", file.encode()), 2)]
 
 
+def two_devices():
+    """The runtime's device after a push and a pop, and then the use of a peer."""
+
+    def device():
+        ordinal = c_int()
+        call("cudaGetDevice", byref(ordinal))
+        return ordinal.value
+
+    call("cuInit", 0)
+    _, second = create("cuCtxCreate", 0, 0), create("cuCtxCreate", 0, 1)
+    seen = [device()]
+    call("cuCtxPopCurrent", None)
+    seen += [device(), *(status("cuCtxEnablePeerAccess", second, 0) for _ in range(2))]
+    return [*seen, status("cuCtxDisablePeerAccess", second)]
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

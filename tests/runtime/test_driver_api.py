@@ -76,6 +76,12 @@ def test_a_source_needs_no_c_library(client):
     assert client("compilation", source)[0] == ["NVRTC_SUCCESS", ""]
 
 
+@pytest.mark.skipif(not Path("/etc/OpenCL/vendors/pocl.icd").exists(), reason="PoCL is missing")
+def test_the_current_context_selects_the_device(client):
+    seen, _ = client("two_devices", COCL_DEVICE="Portable", POCL_DEVICES="pthread pthread")
+    assert seen == [1, 0, "CUDA_SUCCESS", "CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED", "CUDA_SUCCESS"]
+
+
 @pytest.mark.parametrize("option", ["-dlto", "--std=c++99", "--fmad=maybe", "-I"])
 def test_a_bad_option_is_named(client, option):
     (result, log), _ = client("compilation", "", option)
@@ -97,6 +103,7 @@ def test_twins_take_the_same_parameters_and_values():
         "CU_FUNC_CACHE_": "cudaFuncCache",
         "CU_MEMHOSTALLOC_": "cudaHostAlloc",
         "CU_MEMHOSTREGISTER_": "cudaHostRegister",
+        "CU_MEM_A": "cudaMemA",
         "CU_STREAM_": "cudaStream",
         "CU_EVENT_": "cudaEvent",
         "CU_OCCUPANCY_": "cudaOccupancy",

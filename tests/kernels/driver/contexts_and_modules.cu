@@ -158,6 +158,24 @@ void fills() {
   CHECK_EQ(cuMemAlloc(&words, 0), CUDA_ERROR_INVALID_VALUE);
 }
 
+void managed_memory_and_callbacks(CUdevice device) {
+  int order = 0, managed = 0;
+  CUstream stream;
+  OK(cuStreamCreate(&stream, 0));
+  OK(cuLaunchHostFunc(stream, [](void* data) { *(int*)data += 1; }, &order));
+  OK(cuStreamAddCallback(stream, [](CUstream, CUresult s, void* data) { *(int*)data *= 10 + s; }, &order, 0));
+  OK(cuStreamSynchronize(stream));
+  CHECK_EQ(order, 10);
+  OK(cuDeviceGetAttribute(&managed, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, device));
+  if (CUdeviceptr word; managed && OK(cuMemAllocManaged(&word, 4, CU_MEM_ATTACH_GLOBAL))) {
+    OK(cuMemsetD32Async(word, 258, 1, stream));
+    OK(cuStreamSynchronize(stream));
+    CHECK_EQ(*(int*)word, 258);
+    OK(cuMemFree(word));
+  }
+  OK(cuStreamDestroy(stream));
+}
+
 void launches(const Compiled& compiled) {
   const int threads = 32, count = 2 * 3 * threads, shared = threads * sizeof(int);
   CUmodule module;
@@ -224,6 +242,7 @@ int main() {
   both_apis_see_one_device(device);
   contexts(device);
   fills();
+  managed_memory_and_callbacks(device);
   launches(compile());
   return check::result();  // no failure of a driver call is the runtime's last error
 }
