@@ -11,6 +11,7 @@ from cocl.runtime import records, textures
 from cocl.runtime.device import Device
 from cocl.runtime.errors import Status, require
 from cocl.runtime.state import runtime
+from cocl.runtime.streams import Stream
 from cocl.runtime.textures import Descriptors, Resource
 
 _RECORD = "textureReference"
@@ -40,9 +41,12 @@ def unbind(device: Device, reference: int) -> None:
     _replace(device, reference, None)
 
 
-def refresh() -> None:
-    """Bind again the current device's references whose settings the program has changed."""
-    if not _bindings:
+def refresh(stream: Stream) -> None:
+    """Bind again the current device's references whose settings the program has changed.
+
+    A launch that is captured does not run yet: it takes the settings when its graph is launched.
+    """
+    if not _bindings or stream.capture:
         return
     current = runtime.current()
     with _lock:

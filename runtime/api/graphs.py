@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cocl.runtime import abi
+from cocl.runtime import abi, texture_references
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.c_values import read_pointers, write_pointers
 from cocl.runtime.errors import Status, require
@@ -138,6 +138,7 @@ def cudaGraphExecDestroy(handle: int) -> None:
 
 
 def cudaGraphLaunch(handle: int, stream: Stream) -> None:
+    texture_references.refresh(stream)
     executables[handle].launch(stream)
 
 

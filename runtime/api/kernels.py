@@ -1,4 +1,7 @@
-"""Launching kernels, and asking what they need."""
+"""Launching kernels, and asking what they need.
+
+Every launch outside a graph, of either API, goes through one of the first two functions.
+"""
 
 from cocl.runtime import abi, texture_references
 from cocl.runtime.abi import CONSTANTS, Dim3, Out
@@ -13,14 +16,14 @@ from cocl.runtime.streams import Stream
 def cudaLaunchKernel(
     function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int, stream: Stream
 ) -> None:
-    texture_references.refresh()
+    texture_references.refresh(stream)
     function.launch(stream, grid, block, arguments, shared)
 
 
 def cudaLaunchCooperativeKernel(
     function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int, stream: Stream
 ) -> None:
-    texture_references.refresh()
+    texture_references.refresh(stream)
     function.launch_cooperatively(stream, grid, block, arguments, shared)
 
 
@@ -34,9 +37,10 @@ def cudaLaunchKernelExC(configuration: int, function: Function, arguments: int) 
     if max(values.get(CONSTANTS["cudaLaunchAttributeClusterDimension"], [1])) > 1:
         raise PlatformError(Status.NOT_SUPPORTED, "cocl has no clusters of thread blocks")
     is_cooperative = values.get(CONSTANTS["cudaLaunchAttributeCooperative"], [0])[0]
-    launch = function.launch_cooperatively if is_cooperative else function.launch
+    launch = cudaLaunchCooperativeKernel if is_cooperative else cudaLaunchKernel
     grid, block = DIM3.unpack(fields["gridDim"]), DIM3.unpack(fields["blockDim"])
-    launch(runtime.stream(fields["stream"]), grid, block, arguments, fields["dynamicSmemBytes"])
+    stream = runtime.stream(fields["stream"])
+    launch(function, grid, block, arguments, fields["dynamicSmemBytes"], stream)
 
 
 def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:

@@ -53,6 +53,37 @@ void check_references() {
   CHECK_EQ(earlier.read(), Floats{2, 4, 0.75f, 8});
 }
 
+// Each way to launch is the first after a change of settings.
+void check_ways_to_launch() {
+  CHECK_CUDA(cudaBindTextureToArray(volume, array_of(Floats{6, 8}, {1, 1, 2})));
+  check::DeviceArray<float> found(4);
+  float* pointer = found;
+  void* arguments[] = {&pointer};
+  auto toggle = [] {
+    bool clamps = volume.addressMode[2] == cudaAddressModeClamp;
+    volume.addressMode[2] = clamps ? cudaAddressModeBorder : cudaAddressModeClamp;
+    return clamps ? 4.f : 8.f;
+  };
+  float expected = toggle();
+  cudaLaunchConfig_t configuration = {dim3(1), dim3(1)};
+  CHECK_CUDA(cudaLaunchKernelExC(&configuration, (void*)read_references, arguments));
+  CHECK_EQ(found.read()[3], expected);
+
+  expected = toggle();
+  CHECK_CUDA(cudaLaunchCooperativeKernel((void*)read_references, 1, 1, arguments, 0, 0));
+  CHECK_EQ(found.read()[3], expected);
+
+  expected = toggle();
+  cudaGraph_t graph;
+  cudaGraphExec_t executable;
+  CHECK_CUDA(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal));
+  read_references<<<1, 1, 0, cudaStreamPerThread>>>(found);
+  CHECK_CUDA(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+  CHECK_CUDA(cudaGraphInstantiate(&executable, graph));
+  CHECK_CUDA(cudaGraphLaunch(executable, 0));
+  CHECK_EQ(found.read()[3], expected);
+}
+
 #define REFUSED(call, status) (CHECK_STATUS(call, status), CHECK_STATUS(cudaGetLastError(), status))
 
 void check_refusals() {
@@ -107,6 +138,7 @@ void check_trap_and_reset() {
 
 int main() {
   check_references();
+  check_ways_to_launch();
   check_refusals();
   check_trap_and_reset();
   return check::result();
