@@ -37,6 +37,29 @@ COCL_WRAP(cudaMemcpyPeerAsync,
           (void *target, int targetDevice, const void *source, int sourceDevice, size_t size,
            cudaStream_t stream COCL_DEFAULT(0)),
           (target, targetDevice, source, sourceDevice, size, __cocl_own(stream)))
+COCL_WRAP(cudaMemcpy3DAsync,
+          (const cudaMemcpy3DParms *parameters, cudaStream_t stream COCL_DEFAULT(0)),
+          (parameters, __cocl_own(stream)))
+COCL_WRAP(cudaMemset3DAsync,
+          (cudaPitchedPtr target, int value, cudaExtent extent,
+           cudaStream_t stream COCL_DEFAULT(0)),
+          (target, value, extent, __cocl_own(stream)))
+COCL_WRAP(cudaMemcpy2DToArrayAsync,
+          (cudaArray_t target, size_t x, size_t y, const void *source, size_t pitch, size_t width,
+           size_t height, cudaMemcpyKind kind, cudaStream_t stream COCL_DEFAULT(0)),
+          (target, x, y, source, pitch, width, height, kind, __cocl_own(stream)))
+COCL_WRAP(cudaMemcpy2DFromArrayAsync,
+          (void *target, size_t pitch, cudaArray_const_t source, size_t x, size_t y, size_t width,
+           size_t height, cudaMemcpyKind kind, cudaStream_t stream COCL_DEFAULT(0)),
+          (target, pitch, source, x, y, width, height, kind, __cocl_own(stream)))
+COCL_WRAP(cudaMemcpyToArrayAsync,
+          (cudaArray_t target, size_t x, size_t y, const void *source, size_t size,
+           cudaMemcpyKind kind, cudaStream_t stream COCL_DEFAULT(0)),
+          (target, x, y, source, size, kind, __cocl_own(stream)))
+COCL_WRAP(cudaMemcpyFromArrayAsync,
+          (void *target, cudaArray_const_t source, size_t x, size_t y, size_t size,
+           cudaMemcpyKind kind, cudaStream_t stream COCL_DEFAULT(0)),
+          (target, source, x, y, size, kind, __cocl_own(stream)))
 COCL_WRAP(cudaMallocAsync,
           (void **pointer, size_t size, cudaStream_t stream),
           (pointer, size, __cocl_own(stream)))
@@ -135,12 +158,18 @@ static __inline__ cudaError_t __cocl_cudaLaunchKernelExC(const cudaLaunchConfig_
 #define cudaMallocFromPoolAsync __cocl_cudaMallocFromPoolAsync
 #define cudaMemcpy __cocl_cudaMemcpy
 #define cudaMemcpy2DAsync __cocl_cudaMemcpy2DAsync
+#define cudaMemcpy2DFromArrayAsync __cocl_cudaMemcpy2DFromArrayAsync
+#define cudaMemcpy2DToArrayAsync __cocl_cudaMemcpy2DToArrayAsync
+#define cudaMemcpy3DAsync __cocl_cudaMemcpy3DAsync
 #define cudaMemcpyAsync __cocl_cudaMemcpyAsync
+#define cudaMemcpyFromArrayAsync __cocl_cudaMemcpyFromArrayAsync
 #define cudaMemcpyFromSymbolAsync __cocl_cudaMemcpyFromSymbolAsync
 #define cudaMemcpyPeerAsync __cocl_cudaMemcpyPeerAsync
+#define cudaMemcpyToArrayAsync __cocl_cudaMemcpyToArrayAsync
 #define cudaMemcpyToSymbolAsync __cocl_cudaMemcpyToSymbolAsync
 #define cudaMemset __cocl_cudaMemset
 #define cudaMemset2DAsync __cocl_cudaMemset2DAsync
+#define cudaMemset3DAsync __cocl_cudaMemset3DAsync
 #define cudaMemsetAsync __cocl_cudaMemsetAsync
 #define cudaStreamAddCallback __cocl_cudaStreamAddCallback
 #define cudaStreamAttachMemAsync __cocl_cudaStreamAttachMemAsync

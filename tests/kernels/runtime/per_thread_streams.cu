@@ -58,6 +58,35 @@ static void stream_zero_can_be_captured(unsigned* pinned) {
   CHECK_EQ(*pinned, 66u);
 }
 
+// A call that went to the legacy stream would spoil the capture. Each step passes a number on.
+static void array_copies_use_the_thread_stream(unsigned* pinned) {
+  cudaArray_t array;
+  cudaChannelFormatDesc format = cudaCreateChannelDesc<unsigned>();
+  CHECK_CUDA(cudaMallocArray(&array, &format, 2, 1));
+  check::DeviceArray<unsigned> words(3, 0);
+  cudaMemcpy3DParms last = {};
+  last.srcPtr = make_cudaPitchedPtr(words + 2, 4, 4, 1);
+  last.dstPtr = make_cudaPitchedPtr(pinned, 4, 4, 1);
+  last.extent = make_cudaExtent(4, 1, 1);
+  last.kind = cudaMemcpyDeviceToHost;
+  const cudaMemcpyKind within = cudaMemcpyDeviceToDevice;
+
+  cudaGraph_t graph;
+  cudaGraphExec_t executable;
+  CHECK_CUDA(cudaStreamBeginCapture(0, cudaStreamCaptureModeGlobal));
+  CHECK_CUDA(cudaMemset3DAsync(make_cudaPitchedPtr(words, 4, 4, 1), 5, last.extent));
+  CHECK_CUDA(cudaMemcpy2DToArrayAsync(array, 0, 0, words, 4, 4, 1, within));
+  CHECK_CUDA(cudaMemcpy2DFromArrayAsync(words + 1, 4, array, 0, 0, 4, 1, within));
+  CHECK_CUDA(cudaMemcpyToArrayAsync(array, 4, 0, words + 1, 4, within));
+  CHECK_CUDA(cudaMemcpyFromArrayAsync(words + 2, array, 4, 0, 4, within));
+  CHECK_CUDA(cudaMemcpy3DAsync(&last));
+  CHECK_CUDA(cudaStreamEndCapture(0, &graph));
+  CHECK_CUDA(cudaGraphInstantiate(&executable, graph));
+  CHECK_CUDA(cudaGraphLaunch(executable, 0));
+  CHECK_CUDA(cudaStreamSynchronize(0));
+  CHECK_EQ(*pinned, 0x05050505u);
+}
+
 static void explicit_pools() {
   cudaMemPool_t pool, current, standard;
   cudaMemPoolProps properties = {};
@@ -100,6 +129,7 @@ int main() {
   nvtxRangePushA("checks");
   threads_do_not_wait_for_each_other(pinned);
   stream_zero_can_be_captured(pinned);
+  array_copies_use_the_thread_stream(pinned);
   explicit_pools();
   nvtxRangePop();
   return check::result();
