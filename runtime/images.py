@@ -7,7 +7,7 @@ host stubs, so a device loads, launches and unloads both kinds alike.
 import ctypes
 import re
 
-from cocl.runtime import contexts, module_format
+from cocl.runtime import contexts, managed_variables, module_format
 from cocl.runtime.abi import HOST
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.module_format import MAGIC, TEXT_END, TEXT_MAGIC, FormatError
@@ -41,7 +41,8 @@ class Image:
         self._container = ctypes.create_string_buffer(container)
         self.kernels = {each.name: self._add_symbol(each.name) for each in module.kernels}
         self.variables = {
-            each.name: self._add_symbol(each.name) for each in module.segment.variables
+            managed_variables.declared_name(each.name): self._add_symbol(each.name)
+            for each in module.segment.variables
         }
         _images[self.handle] = self
 
@@ -49,7 +50,7 @@ class Image:
         del _images[self.handle]
         for handle in (*self.kernels.values(), *self.variables.values()):
             del _symbols[handle]
-        self.device.unload(self.handle)
+        runtime.unload(self.handle)
 
     def _add_symbol(self, name: str) -> int:
         handle = contexts.new_handle()

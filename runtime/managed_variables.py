@@ -4,6 +4,7 @@ The whole data segment of such a module lies in pinned memory. The host holds re
 so it keeps its place through a reset of the device.
 """
 
+import re
 from dataclasses import dataclass
 
 from cocl.runtime import regions
@@ -17,6 +18,7 @@ from cocl.runtime.ranges import round_up
 from cocl.runtime.regions import ALIGNMENT, Region
 
 _PREFIX = "__cocl_managed_"  # the compiler puts it before the name of each
+_LENGTH = re.compile(r"\d+")  # comes before each part of a mangled name
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,19 @@ def load(handle: int, module: Module, backend: Backend, memory: Memory) -> Loade
     if any(_PREFIX in each.name for each in module.segment.variables):
         return _ManagedModule(handle, module, backend, memory)
     return LoadedModule(module, backend, memory)
+
+
+def declared_name(symbol: str) -> str:
+    """The symbol that a variable has in CUDA, which is without our prefix."""
+    if not symbol.startswith("_Z"):
+        return symbol.removeprefix(_PREFIX)
+    end = 0
+    while length := _LENGTH.search(symbol, end):
+        end = length.end() + int(length[0])
+        if symbol.startswith(_PREFIX, length.end()):
+            name = symbol[length.end() : end].removeprefix(_PREFIX)
+            return f"{symbol[: length.start()]}{len(name)}{name}{symbol[end:]}"
+    return symbol
 
 
 def forget(handle: int) -> None:

@@ -108,6 +108,25 @@ def lifetimes(file):
     return [*seen, *launch(create("cuModuleLoad", file.encode()), 2)]
 
 
+def managed(source, *names):
+    """The size and value of each variable, which the host sets to 5 before the kernel runs."""
+    call("cuInit", 0)
+    create("cuCtxCreate", 0, 0)
+    program = create("nvrtcCreateProgram", source.encode(), None, 0, None, None)
+    call("nvrtcCompileProgram", program, 0, None)
+    module = create("cuModuleLoadData", fetch("nvrtcGetPTX", program))
+    variables = []
+    for name in names:
+        size = c_size_t()
+        address = create("cuModuleGetGlobal", byref(size), module, name.encode())
+        variables.append((size, c_int.from_address(address.value)))
+        variables[-1][1].value = 5
+    launch(module, 6)
+    seen = [[each.value for each in variable] for variable in variables]
+    call("cuModuleUnload", module)
+    return seen
+
+
 def two_devices():
     """The runtime's device after a push and a pop, and then the use of a peer."""
 

@@ -61,6 +61,15 @@ def test_stale_handles_are_caught_and_a_new_context_starts_clean(client, module_
     ]
 
 
+def test_managed_variables_are_found_by_their_own_names(client):
+    source = """
+        __managed__ int sum;
+        namespace v2 { __managed__ int products[2]; }
+        extern "C" __global__ void store(int *, int n) { sum += n; v2::products[0] *= n; }"""
+    seen, _ = client("managed", source, "sum", "_ZN2v28productsE", COCL_MEMORY="host")
+    assert seen == [[4, 11], [8, 30]]
+
+
 def test_the_log_names_the_program_and_needs_no_device(client):
     source = '#include "../up/seven.h"\nstatic_assert(SEVEN * SIX == 42, "");\nint a = culprit;'
     (result, log), _ = client("compilation", source, "-D", "SIX=6", COCL_DEVICE="abacus")
