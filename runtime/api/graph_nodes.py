@@ -18,6 +18,7 @@ from cocl.runtime.api.graphs import (
     nodes,
     read_nodes,
 )
+from cocl.runtime.api.volumes import cudaMemcpy3DAsync
 from cocl.runtime.c_values import DIM3, read_struct
 from cocl.runtime.capture import Capture
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
@@ -139,6 +140,11 @@ def cudaGraphExecKernelNodeSetParams(handle: int, node: int, parameters: int) ->
 
 
 # Copies and fills
+
+
+def cudaGraphAddMemcpyNode(node: Out, graph: int, after: int, count: int, parameters: int) -> None:
+    work = _captured(NodeType.MEMCPY, lambda on: cudaMemcpy3DAsync(parameters, on))
+    _add(node, graph, after, count, work)
 
 
 def cudaGraphAddMemcpyNode1D(

@@ -41,6 +41,7 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType *type);
   cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *dependencies, size_t count
 cudaError_t cudaGraphAddEmptyNode(COCL_NEW_NODE);
 cudaError_t cudaGraphAddKernelNode(COCL_NEW_NODE, const cudaKernelNodeParams *parameters);
+cudaError_t cudaGraphAddMemcpyNode(COCL_NEW_NODE, const cudaMemcpy3DParms *parameters);
 cudaError_t cudaGraphAddMemcpyNode1D(COCL_NEW_NODE, void *target, const void *source, size_t size,
                                      cudaMemcpyKind kind);
 cudaError_t cudaGraphAddMemsetNode(COCL_NEW_NODE, const cudaMemsetParams *parameters);

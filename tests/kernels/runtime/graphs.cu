@@ -125,6 +125,29 @@ static void explicit_graphs() {
   CHECK_CUDA(cudaGraphInstantiate(&cloned, graph));
 }
 
+// One node copies a 2 x 2 x 2 corner out of a cube of 3 x 3 x 3 bytes.
+static void copies_of_boxes() {
+  unsigned char* cube;
+  CHECK_CUDA(cudaMallocHost(&cube, 27));
+  check::DeviceArray<unsigned char> corner(8, 0);
+  cudaMemcpy3DParms copy = {};
+  copy.srcPtr = make_cudaPitchedPtr(cube, 3, 3, 3);
+  copy.srcPos = make_cudaPos(1, 1, 1);
+  copy.dstPtr = make_cudaPitchedPtr(corner, 2, 2, 2);
+  copy.extent = make_cudaExtent(2, 2, 2);
+  copy.kind = cudaMemcpyHostToDevice;
+  cudaGraph_t graph;
+  cudaGraphNode_t node;
+  cudaGraphExec_t executable;
+  CHECK_CUDA(cudaGraphCreate(&graph, 0));
+  CHECK_CUDA(cudaGraphAddMemcpyNode(&node, graph, nullptr, 0, &copy));
+  copy = {};  // the node has its own parameters, and reads the data only when it runs
+  for (int i = 0; i < 27; ++i) cube[i] = i;
+  CHECK_CUDA(cudaGraphInstantiate(&executable, graph));
+  CHECK_CUDA(cudaGraphLaunch(executable, side));
+  CHECK_EQ(corner.read(), std::vector<unsigned char>{13, 14, 16, 17, 22, 23, 25, 26});
+}
+
 static void refusals() {
   cudaGraph_t graph;
   auto begin = [] { CHECK_CUDA(cudaStreamBeginCapture(origin, cudaStreamCaptureModeRelaxed)); };
@@ -151,6 +174,7 @@ int main() {
   for (auto* event : {&forked, &joined}) CHECK_CUDA(cudaEventCreate(event));
   CHECK_CUDA(cudaMallocHost(&pinned, 12));
   CHECK_CUDA(cudaMalloc(&number, 8));
+  copies_of_boxes();
   captured_graphs();
   explicit_graphs();
   refusals();
