@@ -86,9 +86,10 @@ def test_exit_status(scan, tmp_path):
     assert scan(".") == (2, "", "cocl scan: there is no C, C++ or CUDA source to scan\n")
     status, _, complaint = scan("absent.cu")
     assert status == 2 and "absent.cu" in complaint
-    (tmp_path / "a.cu").write_text("int main() { return cudaDeviceSynchronize(); }")
+    (tmp_path / "a.cu").write_text("__managed__ int a; int main() { return cudaFree(0); }")
     status, output, _ = scan("a.cu")
     assert status == 0 and re.search(r"Runtime API +1 +0 +a.cu:1", output)
+    assert re.search(r"Qualifiers and built-in variables +1 +0 +a.cu:1", output)
 
 
 def test_the_page_is_current_and_lists_every_entry_point():

@@ -91,14 +91,19 @@ def uniform(body, *arguments, **options):
     return Program({Form.UNIFORM: body}, *arguments, **options).register()
 
 
-def variant(threads, *forms):
-    """Which of `forms` runs, and with which macros."""
+def variant(threads, *forms, work="((global int *)out)[4 + get_local_id(0)] = 1;"):
+    """Which of `forms` runs, and with which macros. Intel's compiler vectorises this `work`."""
     macros = ("COCL_SUBGROUPS", "COCL_HEAP", "COCL_PTX")
     report = "".join(f"\n#ifdef {name}\nout[{i}] = 1;\n#endif" for i, name in enumerate(macros, 1))
-    bodies = {Form(form): f"out[0] = {index};{report}" for index, form in enumerate(forms)}
+    bodies = {Form(form): f"{work} out[0] = {index};{report}" for index, form in enumerate(forms)}
     program = Program(bodies, features=frozenset({Feature.WARPS})).register()
-    form, *defined = program.run(4, threads=int(threads))
+    form, *defined = program.run(4 + int(threads), threads=int(threads))[:4]
     return [forms[form], *(name for name, is_set in zip(macros, defined, strict=True) if is_set)]
+
+
+def scalar_variant(threads, *forms):
+    """Intel's compiler does not vectorise a kernel whose threads all do the same."""
+    return variant(threads, *forms, work="")
 
 
 def answer():

@@ -117,8 +117,10 @@ def managed(source, *names):
     module = create("cuModuleLoadData", fetch("nvrtcGetPTX", program))
     variables = []
     for name in names:
-        size = c_size_t()
-        address = create("cuModuleGetGlobal", byref(size), module, name.encode())
+        address, size = c_void_p(), c_size_t()
+        result = status("cuModuleGetGlobal", byref(address), byref(size), module, name.encode())
+        if not address:
+            return result
         variables.append((size, c_int.from_address(address.value)))
         variables[-1][1].value = 5
     launch(module, 6)

@@ -68,6 +68,8 @@ def test_managed_variables_are_found_by_their_own_names(client):
         extern "C" __global__ void store(int *, int n) { sum += n; v2::products[0] *= n; }"""
     seen, _ = client("managed", source, "sum", "_ZN2v28productsE", COCL_MEMORY="host")
     assert seen == [[4, 11], [8, 30]]
+    seen, log = client("managed", source, "sum", COCL_MEMORY="heap")
+    assert seen == "CUDA_ERROR_NOT_SUPPORTED" and "__managed__ variables do not work" in log
 
 
 def test_the_log_names_the_program_and_needs_no_device(client):

@@ -49,6 +49,10 @@ def test_subgroups_are_used_just_where_the_self_test_passes(client, device):
     assert passed or "intel" not in device.lower()
 
 
+def test_a_kernel_that_is_not_vectorised_gets_no_subgroups(client, device):
+    assert client("scalar_variant", "64", *ALL_FORMS, device=device)[0] == ["uniform"]
+
+
 def test_launch_returns_early_and_events_time_it(client, device):
     (during, measured, wall), _ = client("asynchrony", device=device)
     assert during == ["cudaErrorNotReady"] * 3
