@@ -1,19 +1,18 @@
 """The C interface as the headers define it, and access to the caller's memory.
 
 shim/generate.py writes the description, so Python code repeats no number and no layout.
+`records` converts structs, and `c_values` arrays and strings.
 """
 
 import ctypes
 import json
 import struct
-from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 
 from cocl.runtime.errors import CudaError, Status
 from cocl.runtime.installation import library_dir
 
 Dim3 = tuple[int, int, int]
-FieldValue = int | bytes | tuple[int, ...]
 
 # The whole address space. A slice of it is the cheapest view of the caller's memory.
 HOST = memoryview((ctypes.c_char * (1 << 62)).from_address(0)).cast("B")
@@ -56,28 +55,6 @@ class Out:
 
     def write(self, data: bytes) -> None:
         HOST[self.address : self.address + len(data)] = data
-
-    def fill(self, record: str, values: Mapping[str, FieldValue]) -> None:
-        """Write a struct. Fields that have no value are zero."""
-        layout = RECORDS[record]
-        image = bytearray(layout["size"])
-        for name, value in values.items():
-            offset, code = layout["fields"][name]
-            struct.pack_into(code, image, offset, *(value if isinstance(value, tuple) else [value]))
-        self.write(bytes(image))
-
-
-def read_string(address: int) -> bytes:
-    if not address:
-        raise CudaError(Status.INVALID_VALUE, "the pointer to a string is null")
-    return ctypes.string_at(address)
-
-
-def read_array(code: str, address: int, count: int) -> tuple[int, ...]:
-    """`count` integers or pointers. `code` is their letter in the struct module."""
-    if count < 0 or (count and not address):
-        raise CudaError(Status.INVALID_VALUE, f"there is no array of {count} at {address:#x}")
-    return struct.unpack_from(f"{count}{code}", HOST, address)
 
 
 def check_flags(flags: int, *names: str) -> None:

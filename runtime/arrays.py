@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from cocl.runtime import records
-from cocl.runtime.abi import CONSTANTS, RECORDS, FieldValue, check_flags
+from cocl.runtime.abi import CONSTANTS, RECORDS, check_flags
 from cocl.runtime.device import Device
 from cocl.runtime.errors import Status, require
 from cocl.runtime.memory import Allocation, Use
 from cocl.runtime.ranges import round_up
+from cocl.runtime.records import FieldValue
 
 MAX_SIDE = 1 << 17
 MAX_LINEAR_TEXELS = 1 << 30

@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 from cocl.runtime import abi, api, images, interfaces, log, programs
 from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
 from cocl.runtime.backend import Backend
+from cocl.runtime.c_values import read_string
 from cocl.runtime.errors import CudaError, PlatformError, Status
 from cocl.runtime.events import Event
 from cocl.runtime.functions import Function
@@ -40,7 +41,7 @@ _C_TYPES = {
 }
 
 _CONVERTERS: dict[object, Converter] = {
-    bytes: abi.read_string,
+    bytes: read_string,
     programs.Program: programs.find,
     Backend: runtime.backend,
     Dim3: functools.partial(struct.Struct("3I").unpack_from, HOST),

@@ -4,17 +4,14 @@ All contexts on a device share its one `Device`, as the runtime API does. A cont
 lifetime to what is made in it, and making it current selects its device for both APIs.
 """
 
-import itertools
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.handles import new_handle
 from cocl.runtime.state import runtime
-
-# No handle is used twice, and none is an address that a program can have.
-new_handle = itertools.count(1 << 58, 16).__next__
 
 
 @dataclass(eq=False)

@@ -7,7 +7,8 @@ from cocl.runtime.errors import CudaError, Status
 
 _Object = TypeVar("_Object")
 
-new_handle = itertools.count(0x1000, 16).__next__
+# None is an address that a program can have, so one can stand in for a kernel's host stub.
+new_handle = itertools.count(1 << 58, 16).__next__
 
 
 class Handles(Generic[_Object]):

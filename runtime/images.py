@@ -7,9 +7,10 @@ host stubs, so a device loads, launches and unloads both kinds alike.
 import ctypes
 import re
 
-from cocl.runtime import contexts, managed_variables, module_format
+from cocl.runtime import managed_variables, module_format
 from cocl.runtime.abi import HOST
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
+from cocl.runtime.handles import new_handle
 from cocl.runtime.module_format import MAGIC, TEXT_END, TEXT_MAGIC, FormatError
 from cocl.runtime.modules import Symbol
 from cocl.runtime.process import libc
@@ -37,7 +38,7 @@ class Image:
         except FormatError as error:
             raise PlatformError(Status.INVALID_KERNEL_IMAGE, str(error)) from error
         self.device = runtime.current()
-        self.handle = contexts.new_handle()
+        self.handle = new_handle()
         self._container = ctypes.create_string_buffer(container)
         self.kernels = {each.name: self._add_symbol(each.name) for each in module.kernels}
         self.variables = {
@@ -53,7 +54,7 @@ class Image:
         runtime.unload(self.handle)
 
     def _add_symbol(self, name: str) -> int:
-        handle = contexts.new_handle()
+        handle = new_handle()
         symbol = Symbol(name.encode(), ctypes.addressof(self._container), self.handle)
         _symbols[handle] = self, symbol
         return handle

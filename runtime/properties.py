@@ -4,8 +4,8 @@ import hashlib
 
 from cocl.runtime import arrays
 from cocl.runtime import capabilities as limits
-from cocl.runtime.abi import FieldValue
 from cocl.runtime.backend import Backend
+from cocl.runtime.records import FieldValue
 from cocl.runtime.regions import ALIGNMENT
 from cocl.runtime.settings import MemoryMode
 

@@ -1,13 +1,16 @@
 """C structs as dictionaries, with the layouts that the headers give them."""
 
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cocl.runtime.abi import CONSTANTS, ENUMS, HOST, RECORDS
 from cocl.runtime.errors import CudaError, Status, require
 
 Fields = dict[str, Any]
+FieldValue = int | bytes | tuple[int, ...]
+
+DIM3 = struct.Struct("3I")
 
 
 def image(record: str, address: int) -> bytes:
@@ -27,6 +30,10 @@ def unpack(record: str, data: bytes) -> Fields:
 
 def read(record: str, address: int) -> Fields:
     return unpack(record, image(record, address))
+
+
+def read_each(record: str, address: int, count: int) -> Iterator[Fields]:
+    return (read(record, address + i * RECORDS[record]["size"]) for i in range(count))
 
 
 def pack(record: str, fields: Mapping[str, Any]) -> bytes:

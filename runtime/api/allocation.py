@@ -1,6 +1,6 @@
 """Device, pinned and registered memory."""
 
-from cocl.runtime import abi
+from cocl.runtime import abi, records
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.device import Device
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
@@ -68,7 +68,7 @@ def cudaPointerGetAttributes(attributes: Out, pointer: int) -> None:
         "devicePointer": pointer if allocation and _is_reachable(device, allocation) else 0,
         "hostPointer": 0 if on_device else pointer,
     }
-    attributes.fill("cudaPointerAttributes", values)
+    attributes.write(records.pack("cudaPointerAttributes", values))
 
 
 # Host memory

@@ -1,11 +1,12 @@
 """Arrays and mipmapped arrays."""
 
-import itertools
 from typing import NamedTuple
 
+from cocl.runtime import records
 from cocl.runtime.abi import Out
 from cocl.runtime.arrays import Array, Extent, Format, Image
 from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.handles import new_handle
 from cocl.runtime.state import runtime
 
 
@@ -21,7 +22,6 @@ class Level(NamedTuple):
         return self.array.images[self.number]
 
 
-_handles = itertools.count(0x1008, 16)  # never reused, and never a stream's
 _levels: dict[int, Level] = {}
 _mipmaps: dict[int, list[int]] = {}  # the handles of the levels
 
@@ -39,7 +39,7 @@ def find_mipmap(handle: int) -> Array:
 
 
 def _add(level: Level) -> int:
-    handle = next(_handles)
+    handle = new_handle()
     _levels[handle] = level
     return handle
 
@@ -69,9 +69,9 @@ def cudaArrayGetInfo(
 ) -> None:
     array, number, _ = find_level(handle)
     if format:
-        format.fill("cudaChannelFormatDesc", array.format.fields)
+        format.write(records.pack("cudaChannelFormatDesc", array.format.fields))
     if extent:
-        extent.fill("cudaExtent", array.extents[number]._asdict())
+        extent.write(records.pack("cudaExtent", array.extents[number]._asdict()))
     if flags:
         flags.set(array.flags)
 
@@ -85,7 +85,7 @@ def cudaMallocMipmappedArray(
 ) -> None:
     handle.set(0)
     array = Array(runtime.current(), Format.read(format), Extent.read(extent), flags, levels)
-    mipmap = next(_handles)
+    mipmap = new_handle()
     _mipmaps[mipmap] = [_add(Level(array, n, is_owner=False)) for n in range(len(array.images))]
     handle.set(mipmap)
 

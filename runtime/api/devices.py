@@ -1,9 +1,8 @@
 """Choosing, describing, configuring and resetting devices."""
 
-from cocl.runtime import abi
-from cocl.runtime.abi import CONSTANTS, HOST, Out
+from cocl.runtime import abi, records
+from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.backend import Backend
-from cocl.runtime.c_values import read_struct
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.log import logger
 from cocl.runtime.properties import properties
@@ -30,7 +29,7 @@ def cudaSetDevice(ordinal: int) -> None:
 
 
 def cudaGetDeviceProperties(result: Out, backend: Backend) -> None:
-    result.fill("cudaDeviceProp", properties(backend))
+    result.write(records.pack("cudaDeviceProp", properties(backend)))
 
 
 def cudaDeviceGetAttribute(result: Out, attribute: str, backend: Backend) -> None:
@@ -43,12 +42,12 @@ def cudaDeviceGetAttribute(result: Out, attribute: str, backend: Backend) -> Non
 def cudaDeviceGetPCIBusId(text: int, size: int, backend: Backend) -> None:
     require(text and size > 0, "there is no room for the result")
     name = "{:04x}:{:02x}:{:02x}.0".format(*backend.capabilities.pci).encode()[: size - 1]
-    HOST[text : text + len(name) + 1] = name + b"\0"
+    Out("c", text).write(name + b"\0")
 
 
 def cudaChooseDevice(ordinal: Out, wanted: int) -> None:
     """The first device with the most of the figures that are asked for."""
-    figures = read_struct("cudaDeviceProp", wanted).items()
+    figures = records.read("cudaDeviceProp", wanted).items()
 
     def merit(candidate: int) -> int:
         found = properties(runtime.backend(candidate))

@@ -1,6 +1,6 @@
 """The driver API's devices and contexts, and the streams and events that contexts own."""
 
-from cocl.runtime import abi, contexts
+from cocl.runtime import abi, contexts, records
 from cocl.runtime.abi import Out
 from cocl.runtime.api import devices, peers, streams
 from cocl.runtime.backend import Backend
@@ -91,9 +91,8 @@ def cuCtxCreate(handle: Out, flags: int, ordinal: int) -> None:
 
 
 def cuCtxCreate_v4(handle: Out, parameters: int, flags: int, ordinal: int) -> None:
-    fields = abi.RECORDS["CUctxCreateParams"]["fields"]
-    asked = (fields[name] for name in ("numExecAffinityParams", "cigParams"))
-    if parameters and any(abi.read_array(code, parameters + at, 1)[0] for at, code in asked):
+    fields = records.read("CUctxCreateParams", parameters) if parameters else {}
+    if fields.get("numExecAffinityParams") or fields.get("cigParams"):
         reason = "a context cannot have an execution affinity, or share with graphics"
         raise PlatformError(Status.NOT_SUPPORTED, reason)
     cuCtxCreate(handle, flags, ordinal)

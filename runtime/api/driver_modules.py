@@ -9,6 +9,7 @@ from pathlib import Path
 from cocl.runtime import abi, contexts, images
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.api import kernels
+from cocl.runtime.c_values import read_array, read_pointers
 from cocl.runtime.capabilities import WARP_SIZE
 from cocl.runtime.errors import CudaError, Status, require
 from cocl.runtime.functions import Function
@@ -41,7 +42,7 @@ def cuModuleLoadData(handle: Out, image: int) -> None:
 
 def cuModuleLoadDataEx(handle: Out, image: int, count: int, options: int, values: int) -> None:
     """Nothing is compiled yet, so the options that steer a compiler have no effect."""
-    names = [_JIT_OPTIONS.get(option, "") for option in abi.read_array("i", options, count)]
+    names = [_JIT_OPTIONS.get(option, "") for option in read_array("i", options, count)]
     require(all(names), "unknown option")
     slots = {name: Out("Q", values + _POINTER_SIZE * index) for index, name in enumerate(names)}
     start, complaint = time.perf_counter(), ""
@@ -97,12 +98,12 @@ def _read_extra(extra: int) -> tuple[int, int]:
     """The address and the size of the buffer that a list of keys and values describes."""
     keys = [CONSTANTS[f"CU_LAUNCH_PARAM_BUFFER_{key}_AS_INT"] for key in ("POINTER", "SIZE")]
     found = {}
-    while key := abi.read_array("Q", extra, 1)[0]:
+    while key := read_pointers(extra, 1)[0]:
         require(key in keys, f"{key:#x} is no key of `extra`")
-        found[key] = abi.read_array("Q", extra, 2)[1]
+        found[key] = read_pointers(extra, 2)[1]
         extra += 2 * _POINTER_SIZE
     buffer, size = (found.get(key, 0) for key in keys)
-    return buffer, abi.read_array("Q", size, 1)[0] if buffer else 0
+    return buffer, read_pointers(size, 1)[0] if buffer else 0
 
 
 def _packed_arguments(function: Function, extra: int) -> ctypes.Array[ctypes.c_size_t]:
@@ -140,11 +141,7 @@ def cuLaunchCooperativeKernel(
 
 def cuFuncGetAttribute(value: Out, attribute: str, function: Function) -> None:
     require(attribute, "unknown attribute")
-    layout = abi.RECORDS["cudaFuncAttributes"]
-    attributes = ctypes.create_string_buffer(layout["size"])
-    kernels.cudaFuncGetAttributes(Out("", ctypes.addressof(attributes)), function)
-    offset, code = layout["fields"][abi.COMMENTS[attribute]]
-    value.set(*struct.unpack_from(code, attributes, offset))
+    value.set(kernels.attributes_of(function).get(abi.COMMENTS[attribute], 0))
 
 
 def cuOccupancyMaxPotentialBlockSize(

@@ -7,6 +7,7 @@ checks when the node is made.
 import ctypes
 from dataclasses import replace
 
+from cocl.runtime import records
 from cocl.runtime.abi import Out
 from cocl.runtime.api.callbacks import HostCall
 from cocl.runtime.api.copies import cudaMemcpy2DAsync, cudaMemcpyAsync, cudaMemset2DAsync
@@ -19,12 +20,12 @@ from cocl.runtime.api.graphs import (
     read_nodes,
 )
 from cocl.runtime.api.volumes import cudaMemcpy3DAsync
-from cocl.runtime.c_values import DIM3, read_struct
 from cocl.runtime.capture import Capture
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.events import Event
 from cocl.runtime.functions import Launch
 from cocl.runtime.graphs import Action, Graph, NodeType, Work
+from cocl.runtime.records import DIM3
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
@@ -43,7 +44,7 @@ def _captured(type: NodeType, enqueue: Action) -> Work:
 
 
 def _kernel(parameters: int) -> Work:
-    fields = read_struct("cudaKernelNodeParams", parameters)
+    fields = records.read("cudaKernelNodeParams", parameters)
     if fields["extra"]:
         raise PlatformError(Status.NOT_SUPPORTED, "give a node's arguments in kernelParams")
     launch = runtime.current().function(fields["func"]).launch
@@ -57,7 +58,7 @@ def _copy(target: int, source: int, size: int, kind: str) -> Work:
 
 
 def _fill(parameters: int) -> Work:
-    fields = read_struct("cudaMemsetParams", parameters)
+    fields = records.read("cudaMemsetParams", parameters)
     size, target, height = fields["elementSize"], fields["dst"], fields["height"]
     require(size in (1, 2, 4), "the size of an element is not 1, 2 or 4")
     element, width = fields["value"].to_bytes(4, "little")[:size], fields["width"] * size
@@ -79,7 +80,7 @@ def _fill(parameters: int) -> Work:
 
 
 def _host(parameters: int) -> Work:
-    fields = read_struct("cudaHostNodeParams", parameters)
+    fields = records.read("cudaHostNodeParams", parameters)
     return Work(NodeType.HOST, HostCall(fields["fn"], fields["userData"]))
 
 
@@ -128,7 +129,7 @@ def cudaGraphKernelNodeGetParams(node: int, parameters: Out) -> None:
         "sharedMemBytes": launch.shared,
         "kernelParams": launch.arguments,
     }
-    parameters.fill("cudaKernelNodeParams", values)
+    parameters.write(records.pack("cudaKernelNodeParams", values))
 
 
 def cudaGraphKernelNodeSetParams(node: int, parameters: int) -> None:
@@ -187,7 +188,9 @@ def cudaGraphAddHostNode(node: Out, graph: int, after: int, count: int, paramete
 def cudaGraphHostNodeGetParams(node: int, parameters: Out) -> None:
     if not isinstance(call := nodes[node].work.action, HostCall):
         raise _wrong_type(node)
-    parameters.fill("cudaHostNodeParams", {"fn": call.function, "userData": call.data})
+    parameters.write(
+        records.pack("cudaHostNodeParams", {"fn": call.function, "userData": call.data})
+    )
 
 
 def cudaGraphHostNodeSetParams(node: int, parameters: int) -> None:

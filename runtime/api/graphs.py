@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cocl.runtime import abi, texture_references
+from cocl.runtime import abi, records, texture_references
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.c_values import read_pointers, write_pointers
 from cocl.runtime.errors import Status, require
@@ -154,7 +154,7 @@ def cudaGraphExecUpdate(handle: int, graph: int, information: Out) -> None:
         "errorNode": expose_node(mismatch.node),
         "errorFromNode": expose_node(mismatch.dependency),
     }
-    information.fill("cudaGraphExecUpdateResultInfo", values or {})
+    information.write(records.pack("cudaGraphExecUpdateResultInfo", values or {}))
     require(not mismatch, "the graphs differ in shape", Status.GRAPH_UPDATE_FAILURE)
 
 

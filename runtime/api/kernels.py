@@ -3,12 +3,12 @@
 Every launch outside a graph, of either API, goes through one of the first two functions.
 """
 
-from cocl.runtime import abi, texture_references
+from cocl.runtime import abi, records, texture_references
 from cocl.runtime.abi import CONSTANTS, Dim3, Out
-from cocl.runtime.c_values import DIM3, read_struct, read_structs
 from cocl.runtime.capabilities import COMPUTE_CAPABILITY
 from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.functions import Function
+from cocl.runtime.records import DIM3
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
@@ -29,8 +29,8 @@ def cudaLaunchCooperativeKernel(
 
 def cudaLaunchKernelExC(configuration: int, function: Function, arguments: int) -> None:
     """Attributes that only permit an overlap or state a preference change nothing."""
-    fields = read_struct("cudaLaunchConfig_st", configuration)
-    attributes = read_structs("cudaLaunchAttribute", fields["attrs"], fields["numAttrs"])
+    fields = records.read("cudaLaunchConfig_st", configuration)
+    attributes = records.read_each("cudaLaunchAttribute", fields["attrs"], fields["numAttrs"])
     values = {each["id"]: DIM3.unpack_from(each["val"]) for each in attributes}
     known = {CONSTANTS[name] for name in abi.ENUMS["cudaLaunchAttributeID"]}
     require(values.keys() <= known, "unknown launch attribute")
@@ -43,10 +43,11 @@ def cudaLaunchKernelExC(configuration: int, function: Function, arguments: int) 
     launch(function, grid, block, arguments, fields["dynamicSmemBytes"], stream)
 
 
-def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:
+def attributes_of(function: Function) -> dict[str, int]:
+    """The fields of cudaFuncAttributes. Those that are left out are 0."""
     max_threads, registers = function.resources()
     major, minor = COMPUTE_CAPABILITY
-    values = {
+    return {
         "sharedSizeBytes": function.kernel.shared_size,
         "constSizeBytes": function.module.segment.constant_size,
         "localSizeBytes": function.kernel.private_size,
@@ -57,7 +58,10 @@ def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:
         "maxDynamicSharedSizeBytes": function.max_dynamic_shared,
         "preferredShmemCarveout": function.carveout,
     }
-    attributes.fill("cudaFuncAttributes", values)
+
+
+def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:
+    attributes.write(records.pack("cudaFuncAttributes", attributes_of(function)))
 
 
 def cudaFuncSetAttribute(function: Function, attribute: str, value: int) -> None:

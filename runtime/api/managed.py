@@ -1,8 +1,7 @@
 """Managed memory. It stays on the host, where kernels use it in place, so no hint moves it."""
 
-from cocl.runtime import abi
+from cocl.runtime import abi, records
 from cocl.runtime.abi import CONSTANTS, Out
-from cocl.runtime.c_values import read_struct
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.memory import Allocation, Use
 from cocl.runtime.state import runtime
@@ -37,7 +36,7 @@ def _check_processor(ordinal: int) -> None:
 
 
 def _processor(location: int) -> int:
-    fields = read_struct("cudaMemLocation", location)
+    fields = records.read("cudaMemLocation", location)
     if fields["type"] == CONSTANTS["cudaMemLocationTypeDevice"]:
         return int(fields["id"])
     kinds = range(1, len(abi.ENUMS["cudaMemLocationType"]))

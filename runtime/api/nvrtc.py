@@ -3,15 +3,16 @@
 import ctypes
 import os
 
-from cocl.runtime import abi, programs
+from cocl.runtime import programs
 from cocl.runtime.abi import Out
+from cocl.runtime.c_values import read_pointers, read_string
 from cocl.runtime.capabilities import COMPUTE_CAPABILITY
 from cocl.runtime.errors import Status, require
 from cocl.runtime.programs import Program
 
 
 def _strings(array: int, count: int) -> list[bytes]:
-    return [abi.read_string(address) for address in abi.read_array("Q", array, count)]
+    return [read_string(address) for address in read_pointers(array, count)]
 
 
 def nvrtcGetNumSupportedArchs(count: Out) -> None:
@@ -28,7 +29,7 @@ def nvrtcCreateProgram(
 ) -> None:
     names = map(os.fsdecode, _strings(header_names, count))
     texts = dict(zip(names, _strings(headers, count), strict=True))
-    title = os.fsdecode(abi.read_string(name)) if name else ""
+    title = os.fsdecode(read_string(name)) if name else ""
     handle.set(programs.add(Program(title, source, texts)))
 
 

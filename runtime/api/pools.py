@@ -4,9 +4,9 @@ import struct
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
+from cocl.runtime import records
 from cocl.runtime.abi import CONSTANTS, HOST, Out
 from cocl.runtime.api.peers import require_access
-from cocl.runtime.c_values import read_struct, read_structs
 from cocl.runtime.device import Device
 from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.handles import Handles
@@ -89,15 +89,15 @@ def cudaFreeAsync(pointer: int, stream: Stream) -> None:
         stream.pace()
 
 
-def _device_at(location: bytes | memoryview) -> int:
-    kind, ordinal = struct.unpack_from("ii", location)
+def _device_at(location: bytes) -> int:
+    kind, ordinal = records.unpack("cudaMemLocation", location).values()
     require(kind == CONSTANTS["cudaMemLocationTypeDevice"], "the location is not a device")
     runtime.check_ordinal(ordinal)
     return int(ordinal)
 
 
 def cudaMemPoolCreate(handle: Out, properties: int) -> None:
-    fields = read_struct("cudaMemPoolProps", properties)
+    fields = records.read("cudaMemPoolProps", properties)
     require(fields["allocType"] == CONSTANTS["cudaMemAllocationTypePinned"], "unknown allocType")
     if fields["handleTypes"] or fields["maxSize"]:
         reason = "cocl's memory pools can be neither exported nor limited in size"
@@ -159,7 +159,7 @@ def cudaMemPoolSetAttribute(handle: int, attribute: str, value: int) -> None:
 def cudaMemPoolSetAccess(handle: int, descriptions: int, count: int) -> None:
     entry, changes = _entry(handle), {}
     read_write = CONSTANTS["cudaMemAccessFlagsProtReadWrite"]
-    for each in read_structs("cudaMemAccessDesc", descriptions, count):
+    for each in records.read_each("cudaMemAccessDesc", descriptions, count):
         ordinal, flags = _device_at(each["location"]), each["flags"]
         require(0 <= flags <= read_write, "unknown access flags")
         if ordinal == entry.ordinal:
@@ -172,7 +172,7 @@ def cudaMemPoolSetAccess(handle: int, descriptions: int, count: int) -> None:
 
 def cudaMemPoolGetAccess(flags: Out, handle: int, location: int) -> None:
     require(location, "the pointer to the location is null")
-    entry, ordinal = _entry(handle), _device_at(HOST[location:])
+    entry, ordinal = _entry(handle), _device_at(records.image("cudaMemLocation", location))
     own = CONSTANTS["cudaMemAccessFlagsProtReadWrite"] if ordinal == entry.ordinal else 0
     flags.set(entry.access.get(ordinal, own))
 

@@ -1,8 +1,7 @@
 """Streams and events."""
 
-from cocl.runtime import abi
+from cocl.runtime import abi, records
 from cocl.runtime.abi import CONSTANTS, Out
-from cocl.runtime.c_values import read_struct
 from cocl.runtime.errors import Status, require
 from cocl.runtime.events import Event
 from cocl.runtime.graphs import NodeType
@@ -41,7 +40,7 @@ def cudaStreamGetFlags(stream: Stream, flags: Out) -> None:
 def cudaStreamSetAttribute(stream: Stream, attribute: str, value: int) -> None:
     """A window is a hint to the cache, which OpenCL leaves to the driver."""
     require(attribute == "cudaLaunchAttributeAccessPolicyWindow", "streams lack this attribute")
-    window = read_struct("cudaAccessPolicyWindow", value)
+    window = records.read("cudaAccessPolicyWindow", value)
     require(0 <= window["hitRatio"] <= 1, "the hit ratio is not between 0 and 1")
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from cocl.runtime import records, texture_references, textures
-from cocl.runtime.abi import CONSTANTS, HOST, Out
+from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.api.arrays import find_level, find_mipmap
 from cocl.runtime.arrays import Format
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
@@ -68,10 +68,6 @@ def _destroy(table: _Table, handle: int) -> None:
         descriptors.free()
 
 
-def _give(result: Out, data: bytes) -> None:
-    HOST[result.address : result.address + len(data)] = data
-
-
 def cudaCreateTextureObject(handle: Out, resource: int, sampling: int, view: int) -> None:
     if view:
         raise PlatformError(Status.NOT_SUPPORTED, "cocl has no resource views")
@@ -84,11 +80,11 @@ def cudaDestroyTextureObject(handle: int) -> None:
 
 
 def cudaGetTextureObjectResourceDesc(resource: Out, handle: int) -> None:
-    _give(resource, _find(_textures, handle).resource)
+    resource.write(_find(_textures, handle).resource)
 
 
 def cudaGetTextureObjectTextureDesc(sampling: Out, handle: int) -> None:
-    _give(sampling, _find(_textures, handle).sampling)
+    sampling.write(_find(_textures, handle).sampling)
 
 
 def cudaCreateSurfaceObject(handle: Out, resource: int) -> None:
@@ -102,7 +98,7 @@ def cudaDestroySurfaceObject(handle: int) -> None:
 
 
 def cudaGetSurfaceObjectResourceDesc(resource: Out, handle: int) -> None:
-    _give(resource, _find(_surfaces, handle).resource)
+    resource.write(_find(_surfaces, handle).resource)
 
 
 # Texture references. Any address of a texel can be bound, so the offset is always 0.

@@ -69,10 +69,10 @@ def _copy(target: _Box, source: _Box, extent: Extent, kind: str, stream: Stream 
 def cudaMalloc3D(pointer: Out, extent: int) -> None:
     width, height, depth = Extent.read(extent)
     pitch = round_up(width, ALIGNMENT)
-    pointer.fill("cudaPitchedPtr", {})
+    pointer.write(records.pack("cudaPitchedPtr", {}))
     address = runtime.current().allocate(pitch * height * depth, Use.DEVICE)
     fields = {"ptr": address, "pitch": pitch, "xsize": width, "ysize": height}
-    pointer.fill("cudaPitchedPtr", fields)
+    pointer.write(records.pack("cudaPitchedPtr", fields))
 
 
 def cudaMemset3DAsync(pointer: int, value: int, extent: int, stream: Stream) -> None:
