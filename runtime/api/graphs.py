@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cocl.runtime import abi
+from cocl.runtime import abi, records, texture_references
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.c_values import read_pointers, write_pointers
 from cocl.runtime.errors import Status, require
@@ -138,6 +138,7 @@ def cudaGraphExecDestroy(handle: int) -> None:
 
 
 def cudaGraphLaunch(handle: int, stream: Stream) -> None:
+    texture_references.refresh(stream)
     executables[handle].launch(stream)
 
 
@@ -153,7 +154,7 @@ def cudaGraphExecUpdate(handle: int, graph: int, information: Out) -> None:
         "errorNode": expose_node(mismatch.node),
         "errorFromNode": expose_node(mismatch.dependency),
     }
-    information.fill("cudaGraphExecUpdateResultInfo", values or {})
+    information.write(records.pack("cudaGraphExecUpdateResultInfo", values or {}))
     require(not mismatch, "the graphs differ in shape", Status.GRAPH_UPDATE_FAILURE)
 
 

@@ -1,11 +1,14 @@
-"""Launching kernels, and asking what they need."""
+"""Launching kernels, and asking what they need.
 
-from cocl.runtime import abi, texture_references
+Every launch outside a graph, of either API, goes through one of the first two functions.
+"""
+
+from cocl.runtime import abi, records, texture_references
 from cocl.runtime.abi import CONSTANTS, Dim3, Out
-from cocl.runtime.c_values import DIM3, read_struct, read_structs
 from cocl.runtime.capabilities import COMPUTE_CAPABILITY
 from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.functions import Function
+from cocl.runtime.records import DIM3
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
@@ -13,36 +16,38 @@ from cocl.runtime.streams import Stream
 def cudaLaunchKernel(
     function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int, stream: Stream
 ) -> None:
-    texture_references.refresh()
+    texture_references.refresh(stream)
     function.launch(stream, grid, block, arguments, shared)
 
 
 def cudaLaunchCooperativeKernel(
     function: Function, grid: Dim3, block: Dim3, arguments: int, shared: int, stream: Stream
 ) -> None:
-    texture_references.refresh()
+    texture_references.refresh(stream)
     function.launch_cooperatively(stream, grid, block, arguments, shared)
 
 
 def cudaLaunchKernelExC(configuration: int, function: Function, arguments: int) -> None:
     """Attributes that only permit an overlap or state a preference change nothing."""
-    fields = read_struct("cudaLaunchConfig_st", configuration)
-    attributes = read_structs("cudaLaunchAttribute", fields["attrs"], fields["numAttrs"])
+    fields = records.read("cudaLaunchConfig_st", configuration)
+    attributes = records.read_each("cudaLaunchAttribute", fields["attrs"], fields["numAttrs"])
     values = {each["id"]: DIM3.unpack_from(each["val"]) for each in attributes}
     known = {CONSTANTS[name] for name in abi.ENUMS["cudaLaunchAttributeID"]}
     require(values.keys() <= known, "unknown launch attribute")
     if max(values.get(CONSTANTS["cudaLaunchAttributeClusterDimension"], [1])) > 1:
         raise PlatformError(Status.NOT_SUPPORTED, "cocl has no clusters of thread blocks")
     is_cooperative = values.get(CONSTANTS["cudaLaunchAttributeCooperative"], [0])[0]
-    launch = function.launch_cooperatively if is_cooperative else function.launch
+    launch = cudaLaunchCooperativeKernel if is_cooperative else cudaLaunchKernel
     grid, block = DIM3.unpack(fields["gridDim"]), DIM3.unpack(fields["blockDim"])
-    launch(runtime.stream(fields["stream"]), grid, block, arguments, fields["dynamicSmemBytes"])
+    stream = runtime.stream(fields["stream"])
+    launch(function, grid, block, arguments, fields["dynamicSmemBytes"], stream)
 
 
-def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:
+def attributes_of(function: Function) -> dict[str, int]:
+    """The fields of cudaFuncAttributes. Those that are left out are 0."""
     max_threads, registers = function.resources()
     major, minor = COMPUTE_CAPABILITY
-    values = {
+    return {
         "sharedSizeBytes": function.kernel.shared_size,
         "constSizeBytes": function.module.segment.constant_size,
         "localSizeBytes": function.kernel.private_size,
@@ -53,7 +58,10 @@ def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:
         "maxDynamicSharedSizeBytes": function.max_dynamic_shared,
         "preferredShmemCarveout": function.carveout,
     }
-    attributes.fill("cudaFuncAttributes", values)
+
+
+def cudaFuncGetAttributes(attributes: Out, function: Function) -> None:
+    attributes.write(records.pack("cudaFuncAttributes", attributes_of(function)))
 
 
 def cudaFuncSetAttribute(function: Function, attribute: str, value: int) -> None:
