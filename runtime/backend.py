@@ -1,5 +1,6 @@
 """An OpenCL device made ready for use: the part of a CUDA device that outlives a reset."""
 
+import os
 from collections.abc import Callable
 from functools import cached_property
 
@@ -22,6 +23,7 @@ class Backend:
         self.forced_form = settings.form()
         self.is_closing = False  # the process is exiting, and the driver's compiler may be gone
         self._cache = Cache(settings.cache_dir())
+        os.environ.update(capabilities.lasting_environment)
         with process.signal_handlers_kept(), process.environment(**capabilities.environment):
             self.context = cl.Context([capabilities.device])
             self.queue = cl.CommandQueue(self.context)  # for the runtime's own, blocking work

@@ -77,6 +77,7 @@ class Capabilities:
     offers_subgroups: bool
     trusts_barriers: bool  # PoCL miscompiles even uniform barriers amid loops and branches
     environment: dict[str, str] = field(compare=False)  # for the driver, when it makes a context
+    lasting_environment: dict[str, str] = field(compare=False)  # the driver reads it at each launch
 
     ptx: int | None = None  # the compute capability, if inline PTX works
     reports_group_size: bool = True  # CL_KERNEL_WORK_GROUP_SIZE is the true limit
@@ -168,6 +169,8 @@ def _optional(device: cl.Device, query: str) -> Any:
 # Two optimisations that give wrong results: on a choice between pointers to private arrays, and on
 # loads after an irreducible loop. An unknown option ends the process, so other releases get none.
 _INTEL_REPAIRS = {"CL_CONFIG_LLVM_OPTIONS": "-vplan-enable-soa-phis=false -enable-load-pre=false"}
+# PoCL 7.1 miscompiles serial blocks when it specialises a kernel for work-groups of one.
+_POCL_REPAIRS = {"POCL_WORK_GROUP_SPECIALIZATION": "0"}
 
 
 def _is_intel_2026_cpu(device: cl.Device) -> bool:
@@ -216,6 +219,9 @@ def _standard(device: cl.Device, extensions: set[str]) -> Capabilities:
         offers_subgroups={"cl_intel_subgroups", "cl_intel_required_subgroup_size"} <= extensions,
         trusts_barriers=not is_pocl_cpu,
         environment=_INTEL_REPAIRS if _is_intel_2026_cpu(device) else {},
+        lasting_environment=_POCL_REPAIRS
+        if is_pocl_cpu and "PoCL 3." not in platform.version
+        else {},
     )
 
 

@@ -184,7 +184,8 @@ class Function:
     def _group_limit(self, plan: Plan) -> int:
         """The largest block for which the device has this kernel's private memory."""
         capabilities = self._capabilities
-        limit = plan.group_limit if capabilities.reports_group_size else MAX_THREADS
+        applies = capabilities.reports_group_size and not plan.variant.serial_block
+        limit = plan.group_limit if applies else MAX_THREADS
         if capabilities.private_memory and self.kernel.private_size:
             return min(limit, capabilities.private_memory // self.kernel.private_size)
         return limit
