@@ -33,7 +33,8 @@ class Builder:
     def build(self, name: str, source: str, options: tuple[str, ...] = ()) -> Build:
         """The program for `source`. `name` is for messages."""
         flags = " ".join(["-w", *options, *(["-cl-nv-verbose"] if self._capabilities.ptx else [])])
-        key = ("build", str(self._capabilities), self._capabilities.versions, flags, source)
+        device = self._capabilities
+        key = ("build", str(device), device.versions, *device.environment.values(), flags, source)
         with process.signal_handlers_kept():  # which also keeps builds to one at a time
             if key not in self._builds:
                 build = self._load(key, name, flags) or self._compile(key, name, source, flags)

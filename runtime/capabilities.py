@@ -166,9 +166,10 @@ def _optional(device: cl.Device, query: str) -> Any:
         return 0
 
 
-# Two optimisations that give wrong results: on a choice between pointers to private arrays, and on
-# loads after an irreducible loop. An unknown option ends the process, so other releases get none.
-_INTEL_REPAIRS = {"CL_CONFIG_LLVM_OPTIONS": "-vplan-enable-soa-phis=false -enable-load-pre=false"}
+# Two optimisations that give wrong results: interleaving private arrays that a pointer chooses
+# between, and GVN's elimination of loads. An unknown option ends the process, so other releases
+# get none.
+_INTEL_REPAIRS = {"CL_CONFIG_LLVM_OPTIONS": "-vplan-enable-soa-phis=false -enable-gvn-memdep=false"}
 # PoCL 7.1 miscompiles serial blocks when it specialises a kernel for work-groups of one.
 _POCL_REPAIRS = {"POCL_WORK_GROUP_SPECIALIZATION": "0"}
 

@@ -3,8 +3,8 @@
 import pytest
 from random_kernels.programs import program
 
-# 2, 4 and 9 broke PoCL's own barriers, 55 hung Intel's vectoriser, and 82 misled its optimiser.
-SEEDS = [0, 1, 2, 3, 4, 5, 6, 9, 55, 82]
+# 2, 4 and 9 broke PoCL's own barriers, 55 hung Intel's vectoriser, and 82 and 230 misled its GVN.
+SEEDS = [0, 1, 2, 3, 4, 5, 9, 55, 82, 230]
 
 pytestmark = pytest.mark.xdist_group("random kernels")
 
