@@ -93,6 +93,14 @@ def test_exit_status(scan, tmp_path):
     assert re.search(r"Qualifiers and built-in variables +1 +0 +a.cu:1", output)
 
 
+def test_a_feature_that_works_in_part_shows_its_limits(scan, tmp_path):
+    kind = "cudaExternalSemaphoreHandleType"
+    (tmp_path / "a.c").write_text(f"int a[] = {{{kind}OpaqueFd, {kind}TimelineSemaphoreFd}};")
+    status, output, _ = scan("a.c")
+    assert status == 1 and re.findall(r"lacks (\w+)", output) == [f"{kind}TimelineSemaphoreFd"]
+    assert "must be an eventfd" in output
+
+
 def test_the_page_is_current_and_lists_every_entry_point():
     text = page.render()
     assert [name for name in abi.FUNCTIONS if f"`{name}`" not in text and "cocl" not in name] == []

@@ -12,6 +12,7 @@ class Feature:
     title: str
     names: str
     headers: str = "(?!)"
+    limits: str = ""  # what can fail in a program that has compiled
 
 
 def _library(title: str, stem: str, more_headers: str = "") -> Feature:
@@ -81,9 +82,13 @@ FEATURES = (
     _library("NVRTC", "nvrtc"),
     _library("nvJitLink", "nvJitLink"),
     Feature(
-        "Graphics and external memory",
-        r"cu(da)?(Graphics|GL|EGL|Egl[A-Z]|D3D|VDPAU|\w*External(Mem|Sem))",
-        r"cuda(_\w+_interop|GL|EGL)$",
+        "Graphics", r"cu(da)?(Graphics|GL|EGL|Egl[A-Z]|D3D|VDPAU)", r"cuda(_\w+_interop|GL|EGL)$"
+    ),
+    Feature(
+        "External memory and semaphores",
+        r"cu(da)?\w*External(Mem|Sem)",
+        limits="Memory must be a plain file or lavapipe's, and the device a CPU. A semaphore must"
+        " be an eventfd. What a GPU's Vulkan driver exports is refused at run time.",
     ),
     Feature(
         "Driver API",

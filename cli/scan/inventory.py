@@ -13,6 +13,8 @@ from cocl.transpiler.ptx.lowering import INSTRUCTION_NAMES
 _PRIVATE_FOLDERS = ("cccl", "cocl", "wrappers")
 _LINE_MARKER = re.compile(r'^# \d+ "(.*)".*\n', re.MULTILINE)
 _REFUSED_MACRO = re.compile(r"^#define (\w+).*\bunavailable\(", re.MULTILINE)
+# These let a portable program compile, and are refused at run time.
+_REFUSED_HANDLE_TYPE = re.compile(r"\bcudaExternal\w+HandleType(?!OpaqueFd)\w+")
 # A macro's body holds pieces of names, and a label in quotes is no name at all.
 _NOT_DECLARATIONS = re.compile(r'^(#define \w+).*|^#undef.*|"(?:\\.|[^"\\\n])*"', re.MULTILINE)
 
@@ -43,7 +45,7 @@ def take() -> Inventory:
     text = "".join(piece for file, piece in pieces if file.is_relative_to(root))
     names = set(re.findall(r"\b[A-Za-z_]\w*", _NOT_DECLARATIONS.sub(r"\1", text)))
     names |= {f"asm {name}" for name in INSTRUCTION_NAMES}
-    refused = set(_REFUSED_MACRO.findall(text))
+    refused = {*_REFUSED_MACRO.findall(text), *_REFUSED_HANDLE_TYPE.findall(text)}
     return Inventory(frozenset(headers), frozenset(names - refused))
 
 

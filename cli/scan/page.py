@@ -21,7 +21,8 @@ cocl scan --json path/to/project   # every use: feature, name, supported, and pl
 ```
 
 The exit status is 0 if nothing is missing, 1 if something is, and 2 if the scan could not run.
-It needs clang, but no build, include paths or device.
+It needs clang, but no build, include paths or device. Both forms also give the limits of a feature
+that works only in part.
 
 The scan reads tokens. It counts all sides of an `#if`, and passes over a missing name that the tree
 seems to declare itself. It does not see constructs that have no name, such as a variadic
@@ -37,7 +38,7 @@ def _paragraphs() -> Iterator[str]:
     ours = inventory.take()
     public = [name for name in ours.names if not name.endswith("_st")]
     groups = {
-        feature.title: (
+        feature: (
             [header for header in ours.headers if features.of_header(header) is feature],
             [name for name in public if features.of_name(name) is feature],
         )
@@ -46,10 +47,13 @@ def _paragraphs() -> Iterator[str]:
     }
     yield _INTRODUCTION
     yield "## Missing altogether"
-    yield textwrap.fill("; ".join(t for t, group in groups.items() if not any(group)) + ".", 100)
-    for title, group in groups.items():
+    missing = (feature.title for feature, group in groups.items() if not any(group))
+    yield textwrap.fill("; ".join(missing) + ".", 100)
+    for feature, group in groups.items():
         if any(group):
-            yield f"## {title}"
+            yield f"## {feature.title}"
+            if feature.limits:
+                yield textwrap.fill(feature.limits, 100)
             yield from map(_listing, filter(None, group))
 
 

@@ -42,6 +42,11 @@ def entries(files: Sequence[Path]) -> list[Entry]:
     ]
 
 
+def _limits(found: Sequence[Entry]) -> dict[str, str]:
+    used = {entry.feature for entry in found}
+    return {each.title: each.limits for each in FEATURES if each.limits and each.title in used}
+
+
 def as_json(files: Sequence[Path], found: Sequence[Entry]) -> str:
     uses = [
         {
@@ -52,7 +57,7 @@ def as_json(files: Sequence[Path], found: Sequence[Entry]) -> str:
         }
         for entry in found
     ]
-    return json.dumps({"files": len(files), "uses": uses}, indent=1)
+    return json.dumps({"files": len(files), "uses": uses, "limits": _limits(found)}, indent=1)
 
 
 def as_text(files: Sequence[Path], found: Sequence[Entry]) -> str:
@@ -72,4 +77,6 @@ def _lines(files: Sequence[Path], found: Sequence[Entry]) -> Iterator[str]:
         file, line = min(entry.places[0] for entry in group)
         lacking = sum(not entry.supported for entry in group)
         yield f"{feature:36}{len(group):6}{lacking:9}  {file}:{line}"
+    for feature, limits in _limits(found).items():
+        yield f"\n{feature}: {limits}"
     yield f"\nFiles: {len(files)}. CUDA names and headers: {len(found)}. Missing: {len(missing)}."

@@ -197,6 +197,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks, 
                                                                    int blockSize, size_t sharedSize,
                                                                    unsigned int flags);
 
+#include "cocl/external_api.h"
 #include "cocl/graph_api.h"
 #include "cocl/graphics_api.h"
 #include "cocl/texture_api.h"

@@ -11,15 +11,25 @@ KERNEL = """
 """
 ANSWER = "__device__ int answer() { return 42; }"
 MAIN = """
+    #include <cublas_v2.h>
     #include <cuda_runtime.h>
+    #include <cufft.h>
+    #include <curand.h>
     void launch();
-    int main() { launch(); return cudaDeviceSynchronize(); }
+    int main() {
+      launch();
+      int blas = 0, fft = 0, rand = 0;
+      cublasGetProperty(MAJOR_VERSION, &blas), cufftGetVersion(&fft), curandGetVersion(&rand);
+      bool agree = blas == CUBLAS_VER_MAJOR && fft == CUFFT_VERSION && rand == CURAND_VERSION;
+      return cudaDeviceSynchronize() || !agree;
+    }
 """
 MAKEFILE = """
 CUDA_PATH ?= /usr/local/cuda
+LIBS = -lcudart -lcublas -lcufft -lcurand
 app: main.cpp kernel.o answer.o
 \tnvcc -arch=sm_60 -dlink kernel.o answer.o -o link.o
-\t$(CXX) -I$(CUDA_PATH)/include $^ link.o -L$(CUDA_PATH)/lib64 -lcudart -o $@
+\t$(CXX) -I$(CUDA_PATH)/include $^ link.o -L$(CUDA_PATH)/lib64 $(LIBS) -o $@
 %.o: %.cu
 \t$(CUDA_PATH)/bin/nvcc -ccbin $(CXX) -m64 --threads 0 -gencode arch=compute_50,code=sm_50 -dc $<
 """
@@ -31,7 +41,11 @@ CMAKE_PROJECT = """
     add_library(answer STATIC answer.cu)
     add_executable(app main.cpp kernel.cu)
     target_compile_features(app PRIVATE cuda_std_17)
-    target_link_libraries(app answer CUDA::cudart CUDA::cuda_driver)
+    target_link_libraries(app answer CUDA::cudart CUDA::cuda_driver CUDA::nvrtc)
+    target_link_libraries(app CUDA::cublas CUDA::cublasLt CUDA::cufft CUDA::curand)
+    add_executable(static_app main.cpp kernel.cu)
+    target_link_libraries(static_app answer CUDA::cudart_static)
+    target_link_libraries(static_app CUDA::cublas_static CUDA::cufft_static CUDA::curand_static)
 """
 
 
@@ -60,7 +74,8 @@ def test_makefile(project, run_program):
 def test_cmake(project, run_program, generator, tool):
     project.write("CMakeLists.txt", CMAKE_PROJECT)
     in_environment(project, f"cmake -B build -G '{generator}'; cmake --build build", "cmake", tool)
-    assert run_program(project.folder / "build" / "app").stdout == "42\n"
+    for name in ("app", "static_app"):
+        assert run_program(project.folder / "build" / name).stdout == "42\n"
 
 
 def test_pkg_config(shop, run_program):
