@@ -11,17 +11,16 @@ find_package(Threads REQUIRED)
 set(headers ${PROJECT_SOURCE_DIR}/runtime/include)
 set(shim ${PROJECT_SOURCE_DIR}/runtime/shim)
 file(GLOB_RECURSE header_files CONFIGURE_DEPENDS ${headers}/*.h)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${shim}/*.c)
 
 add_custom_command(
   OUTPUT entry_points.c abi.json
   COMMAND Python::Interpreter ${shim}/generate.py ${PROJECT_BINARY_DIR} ${headers}
           ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES}
-  DEPENDS ${shim}/generate.py ${shim}/api.h ${header_files}
+  DEPENDS ${shim}/generate.py ${shim}/api.h ${shim}/shim.h ${header_files}
   VERBATIM)
 
-add_library(cocl SHARED
-  ${shim}/calls.c ${shim}/locate.c ${shim}/python.c ${shim}/registry.c ${shim}/shortcuts.c
-  entry_points.c)
+add_library(cocl SHARED ${sources} entry_points.c)
 target_include_directories(cocl PRIVATE ${headers} ${shim})
 target_compile_definitions(cocl PRIVATE _GNU_SOURCE)
 target_compile_options(cocl PRIVATE -O2 -Wall -Wextra)

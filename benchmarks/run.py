@@ -19,6 +19,7 @@ from reports import Comparison, Timing
 
 from cocl.cli.conformance import cases, execution
 from cocl.cli.conformance.cases import Case, SuiteError
+from cocl.runtime import background
 
 SOURCES = Path(__file__).resolve().parent
 
@@ -42,7 +43,9 @@ def compare(
     name: str, reference: Path, cocl: Path, options: argparse.Namespace
 ) -> dict[str, Comparison]:
     """Run the builds of a benchmark one after another."""
-    measure(cocl / name, options)  # fills the cache
+    measure(cocl / name, options)  # fills the cache, with the help of a builder in the background
+    with background.turn():
+        pass
     theirs, ours = (measure(folder / name, options) for folder in (reference, cocl))
     plain = measure(cocl / name, options, COCL_SPECIALIZE="off") if "/" not in name else ours
     results = map(Comparison, theirs, ours, plain)

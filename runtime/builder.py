@@ -32,14 +32,24 @@ class Builder:
 
     def build(self, name: str, source: str, options: tuple[str, ...] = ()) -> Build:
         """The program for `source`. `name` is for messages."""
-        flags = " ".join(["-w", *options, *(["-cl-nv-verbose"] if self._capabilities.ptx else [])])
-        device = self._capabilities
-        key = ("build", str(device), device.versions, *device.environment.values(), flags, source)
+        flags, key = self._flags(options), self._key(source, options)
         with process.state_kept():  # which also keeps builds to one at a time
             if key not in self._builds:
                 build = self._load(key, name, flags) or self._compile(key, name, source, flags)
                 self._builds[key] = build
             return self._builds[key]
+
+    def has(self, source: str, options: tuple[str, ...]) -> bool:
+        """Whether `build` would not have to compile."""
+        key = self._key(source, options)
+        return key in self._builds or self._cache.get(key) is not None
+
+    def _flags(self, options: tuple[str, ...]) -> str:
+        return " ".join(["-w", *options, *(["-cl-nv-verbose"] if self._capabilities.ptx else [])])
+
+    def _key(self, source: str, options: tuple[str, ...]) -> tuple[str, ...]:
+        device, flags = self._capabilities, self._flags(options)
+        return "build", str(device), device.versions, *device.environment.values(), flags, source
 
     def _load(self, key: tuple[str, ...], name: str, flags: str) -> Build | None:
         if (entry := self._cache.get(key)) is None:

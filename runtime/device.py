@@ -7,15 +7,18 @@ from functools import partial
 
 from cocl.runtime import managed_variables
 from cocl.runtime.backend import Backend
+from cocl.runtime.background import Orders
 from cocl.runtime.errors import CudaError, Status
-from cocl.runtime.functions import Function
+from cocl.runtime.functions import Function, Services
 from cocl.runtime.graph_memory import GraphMemory
+from cocl.runtime.habits import Habits
 from cocl.runtime.launch_queue import Identity, LaunchQueue
 from cocl.runtime.memory import Allocation, Memory, Pool, Use
 from cocl.runtime.module_format import Role
 from cocl.runtime.modules import LoadedModule, Symbol, Variable, read_module
 from cocl.runtime.parents import Parent
 from cocl.runtime.plans import GridControl
+from cocl.runtime.shortcut_table import table
 from cocl.runtime.streams import Scheduler, Stream
 
 SymbolFinder = Callable[[int], Symbol | None]
@@ -34,13 +37,20 @@ class Device:
         }
         self.enabled_peers: set[int] = set()
         self._find_symbol = find_symbol
-        self._grid_control = GridControl(self.scheduler)
+        self._services = Services(GridControl(self.scheduler), Orders(backend), Habits(backend))
         self._launch_queue = LaunchQueue(self.scheduler, identity)
         self._modules: dict[int, LoadedModule] = {}  # by the shim's handle
         self._functions: dict[int, Function] = {}  # by the address of the host stub
         self._kernels: dict[tuple[LoadedModule, str], Function] = {}
         self._thread_streams: dict[int, Stream] = {}
         self._loading = threading.Lock()
+
+    def preload(self) -> None:
+        """Load the kernels that the program is likely to launch. Any failure can wait for that."""
+        for name, block, shared in self._services.habits.while_time_lasts():
+            if table.find_stub and (stub := table.find_stub(name.encode())):
+                with suppress(CudaError):
+                    self.function(stub).preload(block, shared)
 
     def thread_stream(self) -> Stream:
         """The calling thread's default stream. A later thread may inherit it with the id."""
@@ -123,7 +133,7 @@ class Device:
         with self._loading:
             if (module, name) not in self._kernels:
                 kernel = module.kernels[name]
-                parts = kernel, module, self.scheduler, self._grid_control
+                parts = kernel, module, self.scheduler, self._services
                 self._kernels[module, name] = (
                     Parent(*parts, self._launch_queue, partial(self._kernel, module))
                     if any(each.role is Role.LAUNCHES for each in kernel.arguments)

@@ -3,15 +3,18 @@
 import ctypes
 import math
 import threading
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from cocl.runtime import variants
 from cocl.runtime.abi import HOST, Dim3
+from cocl.runtime.background import Orders
 from cocl.runtime.c_values import read_pointers
 from cocl.runtime.capabilities import MAX_GRID, MAX_THREADS, REGISTER_FILE, WARP_SIZE
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
+from cocl.runtime.facts import observe
 from cocl.runtime.graphs import NodeType
+from cocl.runtime.habits import Habits
 from cocl.runtime.log import logger, warn_once
 from cocl.runtime.module_format import Feature, Kernel, Role
 from cocl.runtime.modules import LoadedModule
@@ -27,14 +30,23 @@ _MAX_X, _MAX_Y, _MAX_Z = MAX_GRID
 _HOLD_SECONDS = 5
 
 
+@dataclass(frozen=True)
+class Services:
+    """What the kernels of a device share."""
+
+    grid_control: GridControl
+    orders: Orders
+    habits: Habits
+
+
 class Function:
     def __init__(
-        self, kernel: Kernel, module: LoadedModule, scheduler: Scheduler, grid_control: GridControl
+        self, kernel: Kernel, module: LoadedModule, scheduler: Scheduler, services: Services
     ) -> None:
         self.kernel = kernel
         self.module = module
         self._scheduler = scheduler
-        self._grid_control = grid_control
+        self._services = services
         self._backend = scheduler.backend
         self._capabilities = capabilities = scheduler.backend.capabilities
         variants.check_features(kernel, capabilities)
@@ -56,12 +68,25 @@ class Function:
         self.max_dynamic_shared = size
         self._scheduler.revision += 1
 
+    def set_carveout(self, percent: int) -> None:
+        self.carveout = percent
+        self._scheduler.revision += 1
+
     def repeatable_plan(self, block: Dim3, shared: int) -> Plan | None:
-        """The plan of the latest such launch, if the shim may run it again."""
+        """The plan that the shim may run for such launches, if they have its facts."""
         plan = self._plans.get((block, shared))
-        if plan is None or (plan in self._tuners and not self._tuners[plan].is_idle):
-            return None
-        return plan if plan.is_repeatable and not self._holds_host else None
+        if plan in self._tuners:
+            plan = self._tuners[plan].settled_plan
+        return plan if plan and plan.is_repeatable and not self._holds_host else None
+
+    def fits(self, plan: Plan, arguments: int) -> bool:
+        facts = plan.variant.facts
+        return not facts or facts <= observe(self.kernel, self._scheduler.memory, arguments)
+
+    def preload(self, block: Dim3, shared: int) -> None:
+        if tuner := self._tuners.get(self._plan(block, shared)):
+            with self._scheduler.lock:
+                tuner.preload()
 
     def forget_plans(self) -> None:
         self._plans, self._tuners = {}, {}
@@ -103,7 +128,7 @@ class Function:
             stream.capture.add(stream, NodeType.KERNEL, launch)
             return
         try:
-            self._grid_control.launch(plan, stream, grid, arguments)
+            self._services.grid_control.launch(plan, stream, grid, arguments)
         except cl.Error as error:
             self._replan(plan, shared, error)
             self.launch_cooperatively(stream, grid, block, arguments, shared)
@@ -153,7 +178,11 @@ class Function:
                 plan = self._fit(block, shared)
                 if self._backend.tuning is not Tuning.OFF and not self._syncs_grid:
                     build = partial(self._build, block=block, shared=shared)
-                    self._tuners[plan] = Tuner(self.kernel, plan, self._scheduler, build)
+                    orders = self._services.orders
+                    self._tuners[plan] = Tuner(self.kernel, plan, self._scheduler, orders, build)
+                # Once a kernel has the heap, the program can no longer choose its size.
+                if all(each.role is not Role.MALLOC for each in self.kernel.arguments):
+                    self._services.habits.note((self.kernel.name, block, shared))
                 self._plans[block, shared] = plan
             return self._plans[block, shared]
 

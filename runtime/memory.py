@@ -121,6 +121,7 @@ class Memory:
         }
         self.explicit_pools: set[Pool] = set()
         self.reach_peer: Callable[[int], Allocation | None] = lambda address: None
+        self.on_claim: Callable[[Allocation], None] = lambda allocation: None
         self.revision = 0  # changes with what any address means
         self._allocations = RangeMap[Allocation]()
         self._aliases: dict[Allocation, tuple[Alias, Allocation]] = {}
@@ -182,6 +183,7 @@ class Memory:
                 reason = f"{address:#x} is not the start of a live allocation of this kind"
                 raise CudaError(Status.INVALID_VALUE, reason)
             found.use = Use.INTERNAL
+            self.on_claim(found)
             return found
 
     def free(self, allocation: Allocation) -> None:

@@ -13,11 +13,10 @@ from functools import partial
 from cocl.runtime import transfers
 from cocl.runtime.abi import Dim3
 from cocl.runtime.errors import CudaError, PlatformError, Status
-from cocl.runtime.functions import Function
+from cocl.runtime.functions import Function, Services
 from cocl.runtime.launch_queue import LaunchQueue, Request
 from cocl.runtime.module_format import Kernel
 from cocl.runtime.modules import LoadedModule
-from cocl.runtime.plans import GridControl
 from cocl.runtime.streams import Scheduler, Stream
 
 _COPY, _FILL = 1, 2  # in place of a kernel's address
@@ -28,10 +27,10 @@ class Parent(Function):
     """Its launches return when the grid is complete, which includes its children."""
 
     def __init__(
-        self, kernel: Kernel, module: LoadedModule, scheduler: Scheduler, grid_control: GridControl,
+        self, kernel: Kernel, module: LoadedModule, scheduler: Scheduler, services: Services,
         queue: LaunchQueue, find_kernel: Callable[[str], Function],
     ) -> None:  # fmt: skip
-        super().__init__(kernel, module, scheduler, grid_control)
+        super().__init__(kernel, module, scheduler, services)
         self._queue = queue
         self._find_kernel = find_kernel
         self._names = {each.address: each.name for each in module.kernels.values()}

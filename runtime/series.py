@@ -32,7 +32,8 @@ class Series:
         """None while any of them needs Python."""
         steps = []
         for each in self.launches:
-            if (plan := each.function.repeatable_plan(each.block, each.shared)) is None:
+            plan = each.function.repeatable_plan(each.block, each.shared)
+            if plan is None or not each.function.fits(plan, each.arguments):
                 return None
             steps.append(Step(pointer(Route(plan)), each.arguments, each.grid))
         return (Step * len(steps))(*steps)

@@ -1,12 +1,24 @@
-"""The structs of `shim/shortcuts.c`, which explains their fields, and the one table."""
+"""The structs of `shim/shortcuts/table.h`, which explains their fields, and the one table."""
 
-from ctypes import CFUNCTYPE, POINTER, Structure, c_int, c_size_t, c_uint, c_void_p
+from collections.abc import Sequence
+from ctypes import (
+    CFUNCTYPE,
+    POINTER,
+    Structure,
+    c_bool,
+    c_char_p,
+    c_int,
+    c_size_t,
+    c_uint,
+    c_uint64,
+    c_void_p,
+)
 from enum import IntEnum
 
 from cocl.runtime.opencl import c_function
 from cocl.runtime.plans import Plan
 
-ROUTES, LANES, TRANSFERS = 1021, 16, 8
+ROUTES, LANES, TRANSFERS, BLOCKS = 1021, 16, 8, 64
 _FUNCTIONS = (
     *("clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer"),
     *(
@@ -23,6 +35,16 @@ class _Value(Structure):
     _fields_ = (("argument", c_uint), ("parameter", c_uint), ("size", c_size_t))
 
 
+class Guard(Structure):
+    _fields_ = (
+        ("parameter", c_uint),
+        ("size", c_uint),
+        ("mask", c_uint64),
+        ("bits", c_uint64),
+        ("is_distinct", c_bool),
+    )
+
+
 class Route(Structure):
     _fields_ = (
         ("stub", c_void_p),
@@ -32,13 +54,17 @@ class Route(Structure):
         ("kernel", c_void_p),
         ("values", POINTER(_Value)),
         ("value_count", c_size_t),
+        ("guards", POINTER(Guard)),
+        ("guard_count", c_size_t),
     )
 
-    def __init__(self, plan: Plan, stub: int = 0, shared: int = 0) -> None:
+    def __init__(
+        self, plan: Plan, stub: int = 0, shared: int = 0, guards: Sequence[Guard] = ()
+    ) -> None:
         values = (_Value * len(plan.values))(*(_Value(*each) for each in plan.values))
-        super().__init__(
-            stub, plan.block, plan.work_group, shared, plan.handle, values, len(values)
-        )
+        super().__init__(stub, plan.block, plan.work_group, shared, plan.handle)
+        self.values, self.value_count = values, len(values)
+        self.guards, self.guard_count = (Guard * len(guards))(*guards), len(guards)
         self.plan = plan
 
 
@@ -58,10 +84,16 @@ class Transfer(Structure):
         ("source", c_void_p),
         ("size", c_size_t),
         ("detail", c_int),
+        ("is_asynchronous", c_bool),
+        ("waits", c_bool),
         ("operation", c_int),
         ("buffer", c_void_p),
         ("offset", c_size_t),
     )
+
+
+class _Block(Structure):
+    _fields_ = (("address", c_size_t), ("size", c_size_t))
 
 
 class _Lane(Structure):
@@ -77,10 +109,14 @@ class _Table(Structure):
     _fields_ = (
         *((name, c_void_p) for name in _FUNCTIONS),
         ("run", CFUNCTYPE(c_size_t, POINTER(Step), c_size_t, c_void_p)),
+        ("find_stub", CFUNCTYPE(c_size_t, c_char_p)),
         ("owner", c_size_t),
+        ("epoch", c_uint64),
+        ("freed", c_uint64),
         *((name, c_uint) for name in ("open", "used", "busy", "may_wait", "needs_flush")),
         ("lanes", _Lane * LANES),
         ("transfers", Transfer * TRANSFERS),
+        ("blocks", _Block * BLOCKS),
         ("routes", POINTER(Route) * ROUTES),
     )
 

@@ -1,24 +1,37 @@
 """Tells libcocl which calls it may repeat without entering Python.
 
-That is the difference between 15 us and 4 us a launch. `shim/shortcuts.c` only reads a table. Each
-call that does enter Python starts by taking note of what the shim has queued, and ends by working
+That is the difference between 15 us and 4 us a launch. `shim/shortcuts/` only reads a table. Each
+call that does enter Python starts by taking note of what the shim has done, and ends by working
 out afresh which streams are open to it, so no other module has to think of the shim.
 """
 
 import ctypes
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import cycle
 
 from cocl.runtime import texture_references
 from cocl.runtime.abi import HOST
+from cocl.runtime.c_values import read_pointers
 from cocl.runtime.device import Device
+from cocl.runtime.facts import DISTINCT, Fact, pointer_parameters
 from cocl.runtime.host_functions import caller
 from cocl.runtime.log import logger
 from cocl.runtime.memory import locate
+from cocl.runtime.module_format import Kernel
 from cocl.runtime.records import DIM3
-from cocl.runtime.shortcut_table import LANES, ROUTES, TRANSFERS, Operation, Route, Transfer, table
+from cocl.runtime.shortcut_blocks import Blocks
+from cocl.runtime.shortcut_table import (
+    LANES,
+    ROUTES,
+    TRANSFERS,
+    Guard,
+    Operation,
+    Route,
+    Transfer,
+    table,
+)
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
@@ -26,6 +39,8 @@ _LARGEST_TRANSFER = 64 << 10  # a larger one takes far longer than Python does
 
 
 class Shortcuts:
+    _blocks: Blocks  # of the device in the basis
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._basis: tuple[int, Device, int] | None = None  # thread, device, revision of its plans
@@ -35,15 +50,19 @@ class Shortcuts:
         self._free_slots = cycle(range(TRANSFERS))
         self._lessons: dict[str, Callable[..., None]] = {
             "cudaLaunchKernel": self._learn_launch,
+            "cudaMalloc": self._learn_block,
             "cudaMemcpy": self._learn_copy,
+            "cudaMemcpyAsync": self._learn_copy,
             "cudaMemset": self._learn_fill,
+            "cudaMemsetAsync": self._learn_fill,
         }
 
     def settle(self) -> None:
-        """Let the streams know what the shim has queued in them."""
-        if table.used:
+        """Let the streams know what the shim has queued, and the memory what it has freed."""
+        if table.used or table.freed:
             with self._lock:
                 try:
+                    self._blocks.settle()
                     for lane, stream in zip(table.lanes, self._streams.values(), strict=False):
                         if count := lane.commands:
                             lane.commands = 0
@@ -59,7 +78,7 @@ class Shortcuts:
         """Open what can be to this thread, after this call has succeeded."""
         learn = self._lessons.get(name)
         # Another API may leave the thread without the context that the runtime API would give it.
-        is_worthwhile = name.startswith("cuda") and (learn or self._streams)
+        is_worthwhile = name.startswith("cuda") and (learn or self._basis)
         device = runtime.started_device() if is_worthwhile else None
         if device is None or not _allows_shortcuts(device):
             self.close()
@@ -76,12 +95,16 @@ class Shortcuts:
             table.owner = basis[0]
 
     def _start_over(self, basis: tuple[int, Device, int]) -> None:
+        device = basis[1]
+        if self._basis is None or self._basis[1] is not device:
+            self._blocks = Blocks(device.memory)
+            table.needs_flush = device.backend.capabilities.needs_flush
         if self._basis is None or self._basis[1:] != basis[1:]:
             for index in self._routes:
                 table.routes[index] = None
             self._routes.clear()
             self._forget_transfers()
-            table.needs_flush = basis[1].backend.capabilities.needs_flush
+            table.epoch += 1
         self._streams.clear()
         self._basis = basis
 
@@ -90,36 +113,55 @@ class Shortcuts:
         self._layout = None
 
     def _learn_launch(
-        self, device: Device, stub: int, _grid: int, block_at: int, _arguments: int, shared: int,
+        self, device: Device, stub: int, _grid: int, block_at: int, arguments: int, shared: int,
         stream: int,
     ) -> None:  # fmt: skip
-        block = DIM3.unpack_from(HOST, block_at)
+        block, function = DIM3.unpack_from(HOST, block_at), device.function(stub)
         index = (stub + block[0] + shared) % ROUTES
-        plan = device.function(stub).repeatable_plan(block, shared)
-        if plan and (index not in self._routes or self._routes[index].plan is not plan):
-            self._routes[index] = Route(plan, stub, shared)
-            table.routes[index] = ctypes.pointer(self._routes[index])
+        if plan := function.repeatable_plan(block, shared):
+            if index not in self._routes or self._routes[index].plan is not plan:
+                guards = list(_guards(function.kernel, plan.variant.facts or ()))
+                self._routes[index] = Route(plan, stub, shared, guards)
+                table.routes[index] = ctypes.pointer(self._routes[index])
+            if DISTINCT in (plan.variant.facts or ()):
+                addresses = read_pointers(arguments, len(function.kernel.parameters))
+                for parameter in pointer_parameters(function.kernel):
+                    self._learn_block(device, addresses[parameter])
         self._add_lane(stream)
 
-    def _learn_copy(self, device: Device, target: int, source: int, size: int, kind: int) -> None:
+    def _learn_block(self, _device: Device, pointer_at: int, _size: int = 0) -> None:
+        if len(runtime.visible) == 1:  # or freeing it might have to wait for another device
+            self._blocks.add(*read_pointers(pointer_at, 1))
+
+    def _learn_copy(
+        self, device: Device, target: int, source: int, size: int, kind: int,
+        stream: int | None = None,
+    ) -> None:  # fmt: skip
         to, start = (_is_on_device(device, each) for each in (target, source))
-        if to != start and len(runtime.visible) == 1:  # the host's end might be another device's
+        if to == start or len(runtime.visible) > 1:  # the host's end might be another device's
+            return
+        is_asynchronous = stream is not None
+        waits = not (is_asynchronous and device.memory.find(source if to else target))
+        if not (to and is_asynchronous and waits):  # that one takes a copy of the data instead
             operation = Operation.WRITE if to else Operation.READ
-            copy = Transfer(target, source, size, kind, operation)
-            self._add_transfer(device, copy, target if to else source)
+            copy = Transfer(target, source, size, kind, is_asynchronous, waits, operation)
+            self._add_transfer(device, copy, target if to else source, stream or 0)
 
-    def _learn_fill(self, device: Device, target: int, value: int, size: int) -> None:
+    def _learn_fill(
+        self, device: Device, target: int, value: int, size: int, stream: int = 0
+    ) -> None:
         if _is_on_device(device, target):
-            self._add_transfer(device, Transfer(target, 0, size, value, Operation.FILL), target)
+            fill = Transfer(target, 0, size, value, True, False, Operation.FILL)
+            self._add_transfer(device, fill, target, stream)
 
-    def _add_transfer(self, device: Device, transfer: Transfer, address: int) -> None:
+    def _add_transfer(self, device: Device, transfer: Transfer, address: int, stream: int) -> None:
         allocation = device.memory.find(address)
         if allocation and 0 < transfer.size <= _LARGEST_TRANSFER:
             buffer, transfer.offset = locate(allocation, address)
             transfer.buffer = buffer.int_ptr
             table.transfers[next(self._free_slots)] = transfer
             self._layout = device.memory.revision
-            self._add_lane(0)
+            self._add_lane(stream)
 
     def _add_lane(self, handle: int) -> None:
         if handle in self._streams:
@@ -139,6 +181,15 @@ class Shortcuts:
         table.may_wait = not scheduler.has_messages and all(
             each in streams and not each.has_deferred_actions for each in scheduler.busy
         )
+
+
+def _guards(kernel: Kernel, facts: Iterable[Fact]) -> Iterator[Guard]:
+    for fact in facts:
+        if fact == DISTINCT:
+            yield from (Guard(each, 8, is_distinct=True) for each in pointer_parameters(kernel))
+        else:
+            size = kernel.parameters[fact.parameter].size
+            yield Guard(fact.parameter, size, fact.mask, fact.bits)
 
 
 def _is_on_device(device: Device, address: int) -> bool:

@@ -74,6 +74,7 @@ class Runtime:
                 device = Device(backend, self.find_symbol, identity)
                 if len(self.visible) > 1:
                     device.memory.reach_peer = self._reach_peer
+                device.preload()
                 self._devices[ordinal] = device
             return self._devices[ordinal]
 

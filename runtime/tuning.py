@@ -1,20 +1,18 @@
 """Specialises the kernels that take long, for what their launches have in common.
 
-The first launches of a plan are timed. If they take long, a variant is built for the facts that
-have held of every launch: once the plan has run for longer than a build takes, or else by the next
-process. It is timed in turn, and dropped if it is slower. The cache keeps the outcome.
-
-No thread builds in the background, since NVIDIA's compiler would reseed the program's `rand`.
+The first launches of a plan are timed. If they take long, a variant is built in the background for
+the facts that have held of every launch. It is timed in turn, and dropped if it is slower.
 """
 
-import json
 import math
+import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from cocl.runtime import events
 from cocl.runtime.abi import Dim3
+from cocl.runtime.background import Orders
 from cocl.runtime.cache import Cache
 from cocl.runtime.errors import CudaError
 from cocl.runtime.facts import Facts, observe
@@ -24,131 +22,116 @@ from cocl.runtime.opencl import cl
 from cocl.runtime.plans import Plan
 from cocl.runtime.settings import Tuning
 from cocl.runtime.streams import Scheduler, Stream
+from cocl.runtime.trials import MOST_VARIANTS, SAMPLES, Journal, Trial
 from cocl.runtime.variants import Variant
 
-_LONG_NANOSECONDS = 100_000  # a shorter launch gains more by staying out of Python
-_BUILD_NANOSECONDS = 500_000_000
-_SAMPLES = 3
-_MOST_VARIANTS = 4  # of one plan: built by a process, and remembered
-_NOISE = 1.01
-
-
-@dataclass
-class _Trial:
-    """The best times for a block, in nanoseconds, of the plain kernel and of one variant."""
-
-    facts: list[str]
-    plain: float
-    variant: float = math.inf
-    samples: int = 0
-
-    @property
-    def is_lost(self) -> bool:
-        return self.samples >= _SAMPLES and self.variant > _NOISE * self.plain
-
-
-class _Journal:
-    """The trials of one plan, in this process and in earlier ones."""
-
-    def __init__(self, cache: Cache, key: tuple[str, ...]) -> None:
-        self._cache, self._key = cache, key
-        self._trials = [_Trial(**each) for each in json.loads(cache.get(key) or "[]")]
-
-    def find(self, facts: Facts) -> _Trial | None:
-        return next((each for each in self._trials if facts.issuperset(each.facts)), None)
-
-    def save(self, trial: _Trial) -> None:
-        """It replaces any that assumed more, which turned out not to hold."""
-        others = (each for each in self._trials if not set(each.facts).issuperset(trial.facts))
-        self._write([trial, *others][:_MOST_VARIANTS])
-
-    def clear(self) -> None:
-        if self._trials:
-            self._write([])
-
-    def _write(self, trials: list[_Trial]) -> None:
-        self._trials = trials
-        self._cache.put(self._key, json.dumps(list(map(asdict, trials))).encode())
+_LONG_NANOSECONDS = 50_000  # a shorter launch gains more by staying out of Python
+_POLL_SECONDS = 0.1
 
 
 class Tuner:
     """Launches one plan, or a variant of it. It is called with the scheduler's lock held."""
 
     def __init__(
-        self, kernel: Kernel, plain: Plan, scheduler: Scheduler, build: Callable[[Variant], Plan]
-    ) -> None:
+        self, kernel: Kernel, plain: Plan, scheduler: Scheduler, orders: Orders,
+        build: Callable[[Variant], Plan],
+    ) -> None:  # fmt: skip
+        self._kernel, self._plain, self._scheduler = kernel, plain, scheduler
+        self._orders, self._build = orders, build
         backend = scheduler.backend
+        self._is_eager = backend.tuning is Tuning.EAGER
+        key = (str(backend.capabilities), backend.capabilities.versions, str(plain.block))
+        cache = Cache(None) if self._is_eager else backend.cache
+        self._journal = Journal(cache, (*key, plain.variant.source(kernel)))
+
         self.is_idle = False  # only the plain plan will ever run
-        self._kernel, self._plain, self._scheduler, self._build = kernel, plain, scheduler, build
-        key = ("trials", str(backend.capabilities), backend.capabilities.versions, str(plain.block))
-        cache = Cache(None) if backend.tuning is Tuning.EAGER else backend.cache
-        self._journal = _Journal(cache, (*key, plain.variant.source(kernel)))
         self._facts: Facts | None = None  # those of every launch so far
-        self._plan = plain
-        self._trial: _Trial | None = None
-        self._builds = 0
-        self._unsampled = _SAMPLES  # launches of the current plan that are yet to be timed
+        self._trial: Trial | None = None  # for some of those facts
+        self._variants: dict[Facts, Plan | None] = {}  # None while it is being built
+        self._unsampled = {plain: SAMPLES}  # launches that are yet to be timed
         self._plain_time = math.inf
-        self._blocks = 0  # launched so far
+        self._next_poll = 0.0
+
+    @property
+    def _plan(self) -> Plan:
+        return (self._trial and self._variants.get(self._trial.facts)) or self._plain
+
+    @property
+    def settled_plan(self) -> Plan | None:
+        """The plan for every launch that has its facts, once no more is to be learnt from those."""
+        has_won = self._trial and self._trial.is_decided and self._plan is not self._plain
+        return self._plan if has_won or self.is_idle else None
+
+    def preload(self) -> None:
+        """Do now what the first launch would likely have to."""
+        events.create(self._scheduler, timed=True).destroy()
+        if (trial := next(iter(self._journal), None)) and not trial.is_lost:
+            self._fetch(trial)
 
     def enqueue(self, stream: Stream, grid: Dim3, arguments: int) -> None:
         facts = observe(self._kernel, self._scheduler.memory, arguments)
         if self._facts is None or not facts >= self._facts:
             self._assume(facts if self._facts is None else facts & self._facts)
         stream.run_deferred()
-        self._blocks += math.prod(grid)
-        has_earned_build = _BUILD_NANOSECONDS < self._blocks * self._plain_time < math.inf
-        if self._trial and self._plan is self._plain and has_earned_build:
-            self._specialise(self._trial)
+        if self._trial and self._plan is self._plain and time.monotonic() > self._next_poll:
+            self._fetch(self._trial)
         try:
-            self._launch(stream, grid, arguments)
+            self._launch(self._plan, stream, grid, arguments)
         except cl.Error:
             if self._plan is self._plain:
                 raise
             self._give_up("the driver refused the variant")
             self._plain.enqueue(stream, grid, arguments)
 
-    def _launch(self, stream: Stream, grid: Dim3, arguments: int) -> None:
-        plan = self._plan
-        if self.is_idle or not self._unsampled:
+    def _launch(self, plan: Plan, stream: Stream, grid: Dim3, arguments: int) -> None:
+        if self.is_idle or not self._unsampled[plan]:
             plan.enqueue(stream, grid, arguments)
             return
-        self._unsampled -= 1
+        self._unsampled[plan] -= 1
         with events.timing(stream, partial(self._note_time, plan, math.prod(grid))):
             plan.enqueue(stream, grid, arguments)
 
     def _assume(self, facts: Facts) -> None:
         self._facts = facts
-        if self._trial and facts.issuperset(self._trial.facts):
+        if self._trial and self._trial.facts <= facts:
             return
-        self._plan, self._trial = self._plain, self._journal.find(facts)
-        if self._trial and self._trial.is_lost:
-            self._give_up("the variant was slower before")
-        elif self._trial:
-            self._specialise(self._trial)
-        elif self._scheduler.backend.tuning is Tuning.EAGER:
-            self._specialise(self._propose())
-        elif self._plain_time < math.inf:
+        if trial := self._journal.find(facts):
+            self._try(trial)
+        elif self._is_eager or self._plain_time < math.inf:
             self._propose()
+        else:
+            self._trial = None
 
-    def _propose(self) -> _Trial:
-        self._trial = _Trial(sorted(self._facts or ()), self._plain_time)
-        self._journal.save(self._trial)
-        return self._trial
+    def _propose(self) -> None:
+        trial = Trial(self._facts or Facts(), self._plain_time)
+        self._journal.save(trial)
+        self._try(trial)
 
-    def _specialise(self, trial: _Trial) -> None:
-        self._builds += 1
-        if self._builds > _MOST_VARIANTS or self._scheduler.backend.is_closing:
+    def _try(self, trial: Trial) -> None:
+        self._trial, self._plain_time = trial, min(self._plain_time, trial.plain)
+        if trial.is_lost:
+            self._give_up("the variant was slower before")
+        elif not self._variants.get(trial.facts):
+            self._fetch(trial)
+
+    def _fetch(self, trial: Trial) -> None:
+        """Load the variant if it is built, and else see that it will be."""
+        kernel, plain, backend = self._kernel, self._plain, self._scheduler.backend
+        self._variants[trial.facts] = None
+        if len(self._variants) > MOST_VARIANTS or backend.is_closing:
             self._give_up("no more variants can be built")
             return
-        plain, facts = self._plain, frozenset(trial.facts)
+        variant = replace(plain.variant, block=plain.block, facts=trial.facts)
+        program = kernel.display_name, variant.source(kernel), variant.options(kernel, backend)
         try:
-            self._plan = self._build(replace(plain.variant, block=plain.block, facts=facts))
-        except (CudaError, cl.Error) as error:
+            if self._is_eager or self._orders.is_ready(*program):
+                plan = self._variants[trial.facts] = self._build(variant)
+                self._unsampled[plan] = max(SAMPLES - trial.samples, 0)
+                texts = sorted(each.text for each in trial.facts)
+                logger.info("%s: specialised for %s", kernel.display_name, texts)
+        except (CudaError, cl.Error, OSError) as error:
             self._give_up(str(error))
-            return
-        self._unsampled = max(_SAMPLES - trial.samples, 0)
-        logger.info("%s: specialised for %s", self._kernel.display_name, trial.facts)
+        self._next_poll = time.monotonic() + _POLL_SECONDS
 
     def _note_time(self, plan: Plan, blocks: int, nanoseconds: int) -> None:
         trial = self._trial
@@ -161,7 +144,7 @@ class Tuner:
         elif plan is self._plain:
             self._plain_time = min(self._plain_time, nanoseconds / blocks)
             if trial:
-                trial.plain = min(trial.plain, self._plain_time)
+                trial.plain = self._plain_time
             else:
                 self._propose()
         elif plan is self._plan and trial:
@@ -172,5 +155,5 @@ class Tuner:
                 self._give_up("the variant is slower")
 
     def _give_up(self, reason: str) -> None:
-        self.is_idle, self._plan, self._trial = True, self._plain, None
+        self.is_idle, self._trial = True, None
         logger.info("%s: not specialised, as %s", self._kernel.display_name, reason)

@@ -1,5 +1,6 @@
 // What the runtime's calls cost, by the host's clock. Each figure is the time of one call.
 #include <chrono>
+#include <deque>
 
 #include "../bench.h"
 
@@ -13,7 +14,7 @@ float milliseconds_since(Clock::time_point start) {
 
 // `call` stands for `units` of what is measured. The first sample is a warm-up.
 template <class Call>
-void measure(const char* label, int repeats, Call call, int units = 1) {
+void measure(const std::string& label, int repeats, Call call, int units = 1) {
   std::vector<float> samples;
   repeats = bench::small ? 2 : repeats;
   for (int sample = 0; sample < 8; ++sample) {
@@ -64,7 +65,19 @@ int main(int argc, char** argv) {
   CHECK_EQ(int(pageable.back()), 3);
 
   void* memory;
-  measure("allocate and free 1 kB", 200, [&] { cudaMalloc(&memory, 1000), cudaFree(memory); });
+  auto cycle = [&] { cudaMalloc(&memory, 1000), cudaFree(memory); };
+  measure("allocate and free 1 kB", 200, cycle);
   measure("allocate and free 1 GB", 5, [&] { cudaMalloc(&memory, 4 * bytes), cudaFree(memory); });
+
+  std::deque<void*> live;
+  auto allocate = [&] { cudaMalloc(&live.emplace_back(), 1 + bench::hash(launches + live.size()) % 2000); };
+  for (const size_t count : {10, 100000}) {
+    while (live.size() < (bench::small ? count / 10 : count)) allocate();
+    const std::string among = " among " + std::to_string(count) + " allocations";
+    measure("launch" + among, 4000, launch);
+    measure("free the oldest and allocate" + among, 200, [&] { cudaFree(live.front()), live.pop_front(), allocate(); });
+  }
+  CHECK_CUDA(cudaGetLastError());
+  CHECK_EQ(total.read()[0], launches);
   return bench::report();
 }

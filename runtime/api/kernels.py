@@ -70,7 +70,7 @@ def cudaFuncSetAttribute(function: Function, attribute: str, value: int) -> None
         function.allow_dynamic_shared(value)
     else:
         require(-1 <= value <= 100, "the carve-out is not a percentage")
-        function.carveout = value
+        function.set_carveout(value)
 
 
 def cudaFuncSetCacheConfig(function: Function, preference: str) -> None:

@@ -28,13 +28,17 @@ NATIVE = {
     "nvrtcVersion",
 }
 
-# Answered in C if that can be done: see shortcuts.c.
-SHORTCUTS = {
-    "cudaDeviceSynchronize",
-    "cudaLaunchKernel",
-    "cudaMemcpy",
-    "cudaMemset",
-    "cudaStreamSynchronize",
+# Answered in C if that can be done: see shortcuts/.
+SHORTCUTS = set(re.findall(r"bool shortcut_(\w+)", Path(__file__).with_name("shim.h").read_text()))
+
+# Answered in C with what Python said before.
+QUERIES = {
+    "cudaDeviceGetAttribute",
+    "cudaFuncGetAttributes",
+    "cudaGetDevice",
+    "cudaGetDeviceCount",
+    "cudaOccupancyMaxActiveBlocksPerMultiprocessor",
+    "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags",
 }
 
 # The letters of Python's struct module.
@@ -73,6 +77,21 @@ ENTRY_POINT = """
   if (status != cudaSuccess) return {failure};
   IN_PYTHON;
   return {call};
+}}
+"""
+
+QUERY = """
+cudaError_t {name}({parameters}) {{
+  static struct entry entry = {{.name = "{name}"}};
+  const struct question question = {{&entry, {{{details}}}}};
+  if (recall(&question, {answer}, sizeof *{answer})) return cudaSuccess;
+  cudaError_t status = prepare_call(&entry);
+  if (status == cudaSuccess) {{
+    IN_PYTHON;
+    status = {call};
+  }}
+  if (status == cudaSuccess) remember(&question, {answer}, sizeof *{answer});
+  return finish_call(status);
 }}
 """
 
@@ -143,13 +162,19 @@ def entry_point(function: Cursor) -> str:
     result = function.result_type.spelling
     failure, success = returns(function.result_type)
     call = f"(({result}(*)({', '.join(types) or 'void'}))entry.function)({arguments})"
-    names = ", ".join(name for _, name in parameters)
-    shortcut = f"\n  if (shortcut_{function.spelling}({names})) return cudaSuccess;"
+    names = [name for _, name in parameters]
+    declared = ", ".join(f"{type.spelling} {name}" for type, name in parameters) or "void"
+    if function.spelling in QUERIES:
+        details = ", ".join(f"(uintptr_t){name}" for name in names[1:]) or "0"
+        return QUERY.format(
+            name=function.spelling, parameters=declared, answer=names[0], details=details, call=call
+        )
+    shortcut = f"\n  if (shortcut_{function.spelling}({', '.join(names)})) return cudaSuccess;"
     return ENTRY_POINT.format(
         shortcut=shortcut if function.spelling in SHORTCUTS else "",
         result=result,
         name=function.spelling,
-        parameters=", ".join(f"{type.spelling} {name}" for type, name in parameters) or "void",
+        parameters=declared,
         failure=failure,
         call=success.format(call),
     )

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "shim.h"
 
@@ -96,6 +97,16 @@ const struct symbol *find_symbol(const void *address) {
   for (struct module *module = modules; module && !found; module = module->next)
     for (struct registered *each = module->symbols; each && !found; each = each->next)
       if (each->address == address) found = &each->symbol;
+  pthread_mutex_unlock(&lock);
+  return found;
+}
+
+const void *find_stub(const char *name) {
+  const void *found = NULL;
+  pthread_mutex_lock(&lock);
+  for (struct module *module = modules; module && !found; module = module->next)
+    for (struct registered *each = module->symbols; each && !found; each = each->next)
+      if (strcmp(each->symbol.name, name) == 0) found = each->address;
   pthread_mutex_unlock(&lock);
   return found;
 }

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "api.h"
 
@@ -68,8 +69,10 @@ struct symbol {
 
 /* The symbol that stands at this host address, or NULL. */
 const struct symbol *find_symbol(const void *address);
+/* The host address of a kernel with this name in the device code, or NULL. */
+const void *find_stub(const char *name);
 
-/* shortcuts.c */
+/* shortcuts/ */
 
 /* Takes the address of the table in which Python says what may be done without it. */
 void use_shortcuts(void *address);
@@ -81,8 +84,24 @@ void leave_python(char *unused);
 bool shortcut_cudaLaunchKernel(const void *stub, dim3 grid, dim3 block, void **arguments,
                                size_t shared_size, cudaStream_t stream);
 bool shortcut_cudaMemcpy(void *target, const void *source, size_t size, enum cudaMemcpyKind kind);
+bool shortcut_cudaMemcpyAsync(void *target, const void *source, size_t size,
+                              enum cudaMemcpyKind kind, cudaStream_t stream);
 bool shortcut_cudaMemset(void *target, int value, size_t size);
+bool shortcut_cudaMemsetAsync(void *target, int value, size_t size, cudaStream_t stream);
+bool shortcut_cudaMalloc(void **pointer, size_t size);
+bool shortcut_cudaFree(void *pointer);
 bool shortcut_cudaDeviceSynchronize(void);
+bool shortcut_cudaThreadSynchronize(void);
 bool shortcut_cudaStreamSynchronize(cudaStream_t stream);
+
+/* A call of a function that only writes a result through its first parameter. */
+struct question {
+  const struct entry *entry;
+  uintptr_t arguments[4];
+};
+
+/* Writes the answer that was last remembered, if it still holds. */
+bool recall(const struct question *question, void *result, size_t size);
+void remember(const struct question *question, const void *result, size_t size);
 
 #endif

@@ -1,10 +1,12 @@
 """Specialising kernels for their launches."""
 
+import time
 from pathlib import Path
 
 CASE = Path(__file__).parents[1] / "kernels" / "launch" / "changing_arguments.cu"
 
 LONG_KERNEL = """
+    #include <sys/wait.h>
     #include "check.h"
     __global__ void churn(unsigned* x, int rounds) {
       for (int i = 0; i < rounds; ++i) *x = *x * *x + 1;
@@ -16,6 +18,7 @@ LONG_KERNEL = """
       unsigned expected = 3;
       for (int i = 0; i < rounds; ++i) expected = expected * expected + 1;
       CHECK_EQ(x.read()[0], expected);
+      CHECK_EQ(wait(nullptr), -1);  // The builder is no child of ours.
       return check::result();
     }"""
 
@@ -29,14 +32,19 @@ def test_a_variant_serves_only_the_launches_that_it_fits(compile_cuda, run_progr
     assert ["count = 16" in each for each in variants[:2]] == [True, False]
 
 
-def test_the_next_process_starts_with_the_variant(compile_cuda, run_program, tmp_path):
+def test_a_variant_is_built_in_the_background_and_kept(compile_cuda, run_program, tmp_path):
     program = compile_cuda(LONG_KERNEL)
 
-    def is_specialised(rounds, setting="on"):
-        env = {"COCL_SPECIALIZE": setting, "COCL_LOG": "info", "XDG_CACHE_HOME": str(tmp_path)}
-        return "specialised for" in run_program(program, str(rounds), env=env).stderr
+    def log(rounds, setting="on"):
+        env = {"COCL_SPECIALIZE": setting, "COCL_LOG": "debug", "XDG_CACHE_HOME": str(tmp_path)}
+        return run_program(program, str(rounds), env=env).stderr
 
-    assert not is_specialised(3_000_000)
-    assert is_specialised(3_000_000)
-    assert not is_specialised(3_000_000, "off")
-    assert not is_specialised(3_000_001)
+    assert "specialised for" not in log(3_000_000)
+    deadline = time.monotonic() + 120
+    while "specialised for" not in (later := log(3_000_000)):
+        assert time.monotonic() < deadline
+        time.sleep(1)
+    assert "built churn" not in later
+    assert later.index("specialised for") < later.index("cudaMalloc(")  # as the device starts
+    assert "specialised for" not in log(3_000_000, "off")
+    assert "form, specialised" not in log(3_000_001)

@@ -29,7 +29,8 @@ int main() {
   check::DeviceArray<int> first(64), second(64);
   auto place = [&](int offset) { return offset < 64 ? first.get() + offset : second.get() + offset - 64; };
   for (Launch launch : {Launch{0, 64, 16, -3}, {64, 0, 16, -3}, {0, 64, 12, -3}, {1, 67, 12, -3},
-                        {4, 3, 12, -3}, {0, 64, 16, 2}}) {
+                        {4, 3, 12, -3}, {0, 64, 16, 2}})
+  for (int repeat = 0; repeat < 5; ++repeat) {  // Often enough for the runtime to get used to it.
     std::vector<int> cells = check::tabulate(128, [](int i) { return i % 7; });
     for (int half : {0, 64}) CHECK_CUDA(cudaMemcpy(place(half), &cells[half], 256, cudaMemcpyDefault));
     running_sums<<<1, 1>>>(place(launch.to), place(launch.from), launch.count, launch.factor);
