@@ -6,6 +6,7 @@ import signal
 from collections.abc import Sequence
 
 from cocl.cli.conformance import command as conformance
+from cocl.cli.profile import command as profile
 from cocl.cli.scan import command as scan
 
 PLAIN_COMMANDS = {
@@ -14,7 +15,7 @@ PLAIN_COMMANDS = {
 }
 """Sub-commands without options, each a function `run() -> int` in the module of its name."""
 
-COMMANDS = {"conformance": conformance, "scan": scan}
+COMMANDS = {"conformance": conformance, "profile": profile, "scan": scan}
 """Sub-commands with options: modules with `SUMMARY`, `add_arguments` and `run(options)`."""
 
 

@@ -1,4 +1,4 @@
-"""Where libcocl enters Python. Arguments, status codes and the log of calls are handled here, once.
+"""Where libcocl enters Python. Arguments and status codes are handled here, once.
 
 An entry point is the function of the same name in `cocl.runtime.api` or in a library. It raises
 `CudaError` to fail, and each parameter's annotation says what the C value is turned into: see
@@ -10,7 +10,6 @@ import atexit
 import ctypes
 import functools
 import inspect
-import logging
 import struct
 import threading
 from collections.abc import Callable
@@ -20,7 +19,7 @@ from enum import StrEnum
 from types import UnionType
 from typing import Any, TypeVar
 
-from cocl.runtime import abi, images, interfaces, libraries, log, programs
+from cocl.runtime import abi, call_log, images, interfaces, libraries, log, programs
 from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
 from cocl.runtime.backend import Backend
 from cocl.runtime.c_values import read_string
@@ -117,11 +116,9 @@ def bind(name: str) -> int:
     parameters = abi.FUNCTIONS[name]
     doer = interfaces.implementation(name)
     call = _guarded(name, interfaces.entry_point(doer), abi.FUNCTIONS[doer])
-    if logger.isEnabledFor(logging.DEBUG):
-        call = _logged(name, call, parameters)
     result = _C_TYPES.get(abi.RESULTS[name], ctypes.c_int)
     signature = ctypes.CFUNCTYPE(result, *(_C_TYPES[each["code"]] for each in parameters))
-    callback = signature(call)
+    callback = signature(call_log.observed(name, call))
     _callbacks.append(callback)
     return ctypes.cast(callback, ctypes.c_void_p).value or 0
 
@@ -206,20 +203,3 @@ def _report(name: str, error: BaseException) -> StrEnum:
         return Status.MEMORY_ALLOCATION
     logger.error("%s: internal error", name, exc_info=error)
     return Status.UNKNOWN
-
-
-def _logged(
-    name: str, call: Callable[..., int], parameters: list[abi.Parameter]
-) -> Callable[..., int]:
-    statuses = {CONSTANTS[status]: status for status in abi.ENUMS.get(abi.RESULTS[name], [])}
-
-    def logged(*values: int) -> int:
-        status = call(*values)
-        shown = (
-            f"{parameter['name']}={value:{'#x' if isinstance(value, int) and value >> 32 else ''}}"
-            for parameter, value in zip(parameters, values, strict=True)
-        )
-        logger.debug("%s(%s) = %s", name, ", ".join(shown), statuses.get(status, status))
-        return status
-
-    return logged

@@ -6,7 +6,7 @@ import time
 import uuid
 from dataclasses import dataclass
 
-from cocl.runtime import process
+from cocl.runtime import process, profiling
 from cocl.runtime.cache import Cache
 from cocl.runtime.capabilities import Capabilities
 from cocl.runtime.errors import PlatformError, Status
@@ -35,7 +35,8 @@ class Builder:
         flags, key = self._flags(options), self._key(source, options)
         with process.state_kept():  # which also keeps builds to one at a time
             if key not in self._builds:
-                build = self._load(key, name, flags) or self._compile(key, name, source, flags)
+                with profiling.preparation(name):
+                    build = self._load(key, name, flags) or self._compile(key, name, source, flags)
                 self._builds[key] = build
             return self._builds[key]
 

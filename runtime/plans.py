@@ -10,6 +10,7 @@ from typing import Any
 
 from cocl.runtime.abi import HOST, Dim3
 from cocl.runtime.builder import Build
+from cocl.runtime.demangling import demangle
 from cocl.runtime.errors import CudaError, PlatformError, Status
 from cocl.runtime.memory import Allocation, Use, locate
 from cocl.runtime.module_format import Kernel, Role
@@ -39,7 +40,7 @@ class Plan:
         self.work_group = (1, 1, 1) if variant.is_serial else block
         self.registers = build.registers
         self.is_scalar = build.is_scalar
-        self._name = kernel.display_name
+        self._name, self._symbol, self._shared = kernel.display_name, kernel.name, shared
         self._memory = memory = scheduler.memory
         self._kernel = cl.Kernel(build.program, kernel.entry)
         device, info = scheduler.backend.capabilities.device, cl.kernel_work_group_info
@@ -96,8 +97,13 @@ class Plan:
     def set_grid_control(self, address: int) -> None:
         set_argument_bytes(self._kernel, self._indices[Role.GRID], _ULONG.pack(address))
 
-    def enqueue(self, stream: Stream, groups: Dim3, arguments: int) -> cl.Event:
-        """Launch, with the scheduler's lock held. `arguments` is CUDA's array of addresses."""
+    def enqueue(
+        self, stream: Stream, grid: Dim3, arguments: int, groups: Dim3 | None = None
+    ) -> cl.Event:
+        """Launch, with the scheduler's lock held. `arguments` is CUDA's array of addresses.
+
+        There is a work-group for each block, unless `groups` says otherwise.
+        """
         kernel = self._kernel
         if self.values or self._pointers:
             if not arguments or 0 in (addresses := self._read_addresses(HOST, arguments)):
@@ -113,9 +119,12 @@ class Plan:
             set_argument_bytes(kernel, self._messages_index, messages.argument)
         after = stream.prerequisites()
         event = enqueue_kernel(
-            stream.queue, kernel, groups, self.work_group, None, after, g_times_l=True
+            stream.queue, kernel, groups or grid, self.work_group, None, after, g_times_l=True
         )
         stream.submit(event)
+        if stream.track:
+            shape = {"grid": grid, "block": self.block, "dynamic shared memory": self._shared}
+            stream.track.add_kernel(event, demangle(self._symbol), **shape, form=str(self.variant))
         if messages:
             messages.has_new_writers = True
         return event
@@ -156,4 +165,4 @@ class GridControl:
             stream.submit(reset, holds_host_memory=True)
             plan.set_grid_control(self._block.address)
             self._previous = reset
-            self._previous = plan.enqueue(stream, (groups, 1, 1), arguments)
+            self._previous = plan.enqueue(stream, grid, arguments, (groups, 1, 1))

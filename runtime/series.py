@@ -19,7 +19,7 @@ class Series:
         with scheduler.lock:
             if self._steps is None or self._revision != scheduler.revision:
                 self._steps, self._revision = self._prepare(), scheduler.revision
-            if self._steps and not scheduler.is_synchronous:
+            if self._steps and not scheduler.is_synchronous and not stream.track:
                 if not stream.is_clear():
                     stream.mark()
                 done = table.run(self._steps, len(self._steps), stream.queue.int_ptr)

@@ -70,6 +70,11 @@ def log_level() -> LogLevel:
     return switch or _choice("COCL_LOG", LogLevel) or LogLevel.WARNING
 
 
+def profile_records() -> str:
+    """The file that `cocl profile` has made for the program's records, if it runs the program."""
+    return os.environ.get("COCL_PROFILE_RECORDS", "")
+
+
 def launches_block() -> bool:
     return os.environ.get("CUDA_LAUNCH_BLOCKING") == "1"
 

@@ -205,6 +205,7 @@ def _allows_shortcuts(device: Device) -> bool:
         scheduler.fault
         or scheduler.capturing
         or scheduler.is_synchronous
+        or scheduler.legacy.track
         or caller.is_worker
         or texture_references.are_bound()
         or logger.isEnabledFor(logging.DEBUG)

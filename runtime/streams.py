@@ -11,9 +11,9 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
-from cocl.runtime import settings
+from cocl.runtime import profiling, settings
 from cocl.runtime.backend import Backend
 from cocl.runtime.capture import Capture
 from cocl.runtime.errors import CudaError, PlatformError, Status
@@ -31,10 +31,11 @@ class Stream:
     def __init__(self, scheduler: "Scheduler", *, blocking: bool) -> None:
         self.scheduler = scheduler
         self.blocking = blocking  # ordered with the legacy stream
-        backend, profiling = scheduler.backend, cl.command_queue_properties.PROFILING_ENABLE
+        backend, timed = scheduler.backend, cl.command_queue_properties.PROFILING_ENABLE
+        self.track = profiling.Track(backend.capabilities) if profiling.IS_ON else None
         self.queue = (
-            cl.CommandQueue(backend.context, properties=profiling)
-            if backend.capabilities.profiles_queues
+            cl.CommandQueue(backend.context, properties=timed)
+            if backend.capabilities.profiles_queues or self.track
             else cl.CommandQueue(backend.context)
         )
         self._last: cl.Event | None = None  # None when the stream is known to be idle
@@ -65,6 +66,10 @@ class Stream:
         """Whether the two wait for each other, as the legacy stream and a blocking one do."""
         is_pair = (self is self.scheduler.legacy) != (other is self.scheduler.legacy)
         return is_pair and self.blocking and other.blocking
+
+    def work(self, category: str, name: str, **details: object) -> AbstractContextManager[None]:
+        """Surrounds what a profile shows as one piece of work: see `Track.work`."""
+        return self.track.work(category, name, **details) if self.track else profiling.UNRECORDED
 
     # With the lock held
 
@@ -100,6 +105,8 @@ class Stream:
             scheduler.busy[self] = None
         self._last = event
         self._submitted += 1
+        if self.track:
+            profiling.gather(event)
         if self is scheduler.legacy:
             scheduler.unjoined.clear()
         elif self.blocking:
@@ -141,6 +148,8 @@ class Stream:
         """Act on the work that has ended."""
         scheduler, messages = self.scheduler, self._messages
         idle = self._last is None or is_complete(self._last)
+        if self.track:
+            self.track.collect()
         self.run_deferred()
         if messages and (fault := messages.drain()):
             scheduler.fault = scheduler.fault or fault
@@ -181,6 +190,14 @@ class Stream:
 
     def call(self, function: HostFunction) -> None:
         """Run a function on the host after the work so far. Later work waits for it."""
+
+        def recorded(is_well: bool) -> None:
+            with self.work("host function", "the program's callbacks"):
+                function(is_well)
+
+        self._call(recorded)
+
+    def _call(self, function: HostFunction) -> None:
         scheduler = self.scheduler
         if scheduler.is_synchronous or not scheduler.backend.capabilities.works_in_background:
             scheduler.wait(self.pending(with_prerequisites=True))
@@ -198,7 +215,7 @@ class Stream:
             with owner.lock:
                 self.mark(after=event)
         else:  # OpenCL's events do not cross contexts
-            self.call(lambda _: ends_well(event))
+            self._call(lambda _: ends_well(event))
 
     def pace(self) -> None:
         """Called after queueing: waits if the host should not run further ahead."""
@@ -241,6 +258,8 @@ class Scheduler:
         self.unjoined: dict[Stream, None] = {}  # with work that the legacy stream has yet to follow
         self.capturing: dict[Stream, None] = {}
         self.legacy = Stream(self, blocking=True)
+        if self.legacy.track:
+            self.legacy.track.handle = 0
 
     def blocking_capture(self) -> Capture | None:
         """A capture that puts the legacy stream out of use."""

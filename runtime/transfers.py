@@ -4,13 +4,15 @@ Everything is a block of rows, of which a plain range is the case of one row.
 """
 
 import ctypes
+from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
+from cocl.runtime import profiling
 from cocl.runtime.abi import HOST
 from cocl.runtime.capabilities import KIB, MIB
 from cocl.runtime.errors import CudaError, Status
 from cocl.runtime.graphs import NodeType
-from cocl.runtime.memory import Allocation, Memory, locate
+from cocl.runtime.memory import Allocation, Memory, Use, locate
 from cocl.runtime.opencl import cl
 from cocl.runtime.ranges import round_up
 from cocl.runtime.streams import Stream
@@ -36,6 +38,14 @@ class Rows(NamedTuple):
     @property
     def on_device(self) -> bool:
         return self.allocation is not None and self.allocation.region is not None
+
+    @property
+    def place(self) -> str:
+        if self.allocation is None:
+            return "host"
+        if self.allocation.use is Use.MANAGED:
+            return "managed"
+        return "device" if self.on_device else "pinned"
 
     @property
     def starts(self) -> range:
@@ -68,18 +78,19 @@ def copy(stream: Stream, target: Rows, source: Rows, *, asynchronous: bool) -> N
     between_hosts = not (target.on_device or source.on_device)
     if between_hosts or _runs_inline(stream, source, waits):
         _await_turn(stream)
-        for to, start in zip(target.starts, source.starts, strict=True):
-            ctypes.memmove(to, start, source.width)
+        with _recorded(stream, target, source):
+            for to, start in zip(target.starts, source.starts, strict=True):
+                ctypes.memmove(to, start, source.width)
         return
     if waits and not target.on_device and source.height == 1 and _is_clear(stream):
         # NVIDIA's driver is far quicker over a read that blocks than over a wait for one.
         buffer, offset, _ = _end(source)
         host_bytes = HOST[target.address : target.address + target.width]
-        with scheduler.watching():
-            cl.enqueue_copy(stream.queue, host_bytes, buffer, src_offset=offset)
+        with scheduler.watching(), _recorded(stream, target, source):
+            profiling.gather(cl.enqueue_copy(stream.queue, host_bytes, buffer, src_offset=offset))
         stream.synchronize()
         return
-    with scheduler.lock:
+    with scheduler.lock, _recorded(stream, target, source):
         if target.on_device and source.on_device:
             _copy_on_device(stream, target, source)
         else:
@@ -103,11 +114,12 @@ def fill(stream: Stream, target: Rows, byte: int) -> None:
         return
     if not target.on_device or _runs_inline(stream, target, waits=False):
         _await_turn(stream)
-        for start in target.starts:
-            ctypes.memset(start, byte, target.width)
+        with _recorded(stream, target):
+            for start in target.starts:
+                ctypes.memset(start, byte, target.width)
         return
     size = target.width * target.height
-    with stream.scheduler.lock:
+    with stream.scheduler.lock, _recorded(stream, target):
         if target.pitch == target.width:
             _enqueue_fill(stream, _end(target), byte, size)
         else:
@@ -115,6 +127,15 @@ def fill(stream: Stream, target: Rows, byte: int) -> None:
             _enqueue_fill(stream, scratch, byte, size)
             _enqueue_copy(stream, _end(target), scratch, target.width, target.height)
     stream.pace()
+
+
+def _recorded(
+    stream: Stream, target: Rows, source: Rows | None = None
+) -> AbstractContextManager[None]:
+    if not stream.track:
+        return profiling.UNRECORDED
+    name = f"{source.place} to {target.place}" if source else f"fill of {target.place}"
+    return stream.track.work("copy", name, bytes=target.width * target.height)
 
 
 def _host_waits(target: Rows, source: Rows, asynchronous: bool) -> bool:

@@ -15,7 +15,10 @@ def cudaStreamCreate(handle: Out) -> None:
 
 def cudaStreamCreateWithFlags(handle: Out, flags: int) -> None:
     abi.check_flags(flags, "cudaStreamNonBlocking")
-    handle.set(runtime.add(Stream(runtime.current().scheduler, blocking=not flags)))
+    stream = Stream(runtime.current().scheduler, blocking=not flags)
+    handle.set(runtime.add(stream))
+    if stream.track:
+        stream.track.handle = handle.get()
 
 
 def cudaStreamCreateWithPriority(handle: Out, flags: int, priority: int) -> None:

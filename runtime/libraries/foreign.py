@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
-from cocl.runtime import process, transfers
+from cocl.runtime import process, profiling, transfers
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.libraries.scratch import scratch
 from cocl.runtime.memory import locate
@@ -77,8 +77,11 @@ def run(stream: Stream, work: Callable[[cl.CommandQueue], object], *, may_build:
     with stream.scheduler.lock, process.state_kept() if may_build else nullcontext():
         if stream.prerequisites():
             stream.mark()
-        try:
-            work(stream.queue)
-        finally:
-            stream.mark()
+        with stream.work("kernel", profiling.in_call("kernels")):
+            if stream.track:
+                stream.mark()
+            try:
+                work(stream.queue)
+            finally:
+                stream.mark()
     stream.pace()

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 from typing import Any, cast
 
-from cocl.runtime import process
+from cocl.runtime import process, profiling
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import Kind
 from cocl.runtime.errors import PlatformError, Status, require
@@ -90,11 +90,13 @@ class Kernel:
             for index in self._others:
                 set_argument_bytes(kernel, self._first + index, values[index])
             after = stream.prerequisites()
-            stream.submit(
-                enqueue_kernel(
-                    stream.queue, kernel, groups, self._group, None, after, g_times_l=True
-                )
+            event = enqueue_kernel(
+                stream.queue, kernel, groups, self._group, None, after, g_times_l=True
             )
+            stream.submit(event)
+            if stream.track:
+                name = profiling.in_call(kernel.function_name)
+                stream.track.add_kernel(event, name, grid=groups, block=self._group)
         stream.pace()
 
 

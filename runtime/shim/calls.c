@@ -65,7 +65,9 @@ static void start(void) {
   pthread_mutex_lock(&starting);
   if (state == UNSTARTED) {
     watch_for_exit();
+    const uint64_t began = monotonic_time();
     state = start_python((void *)find_symbol, on_python_finalize) ? RUNNING : FAILED;
+    record_start(began);
     on_exit(on_process_exit, NULL);
   }
   pthread_mutex_unlock(&starting);
@@ -73,7 +75,7 @@ static void start(void) {
 
 bool is_running(void) { return state == RUNNING; }
 
-cudaError_t prepare_call(struct entry *entry) {
+static cudaError_t bind_entry(struct entry *entry) {
   if (state == UNSTARTED) start();
   switch (state) {
     case RUNNING:
@@ -92,6 +94,11 @@ cudaError_t prepare_call(struct entry *entry) {
   return entry->function ? cudaSuccess : cudaErrorNotSupported;
 }
 
+cudaError_t prepare_call(struct entry *entry) {
+  const cudaError_t status = bind_entry(entry);
+  return status == cudaSuccess ? status : LOGGED(entry->name, cudaGetErrorName, status);
+}
+
 cudaError_t finish_call(cudaError_t status) {
   if (status != cudaSuccess && status != cudaErrorNotReady) last_error = status;
   return status;
@@ -101,26 +108,28 @@ void forget_module(void *handle) {
   if (state == RUNNING) call_boundary("forget_module", "k", handle);
 }
 
-cudaError_t cudaPeekAtLastError(void) { return last_error; }
+cudaError_t cudaPeekAtLastError(void) { return LOGGED(__func__, cudaGetErrorName, last_error); }
 
 cudaError_t cudaGetLastError(void) {
   cudaError_t status = last_error;
   last_error = cudaSuccess;
-  return status;
+  return LOGGED(__func__, cudaGetErrorName, status);
 }
 
-cudaError_t cudaRuntimeGetVersion(int *version) {
-  if (!version) return finish_call(cudaErrorInvalidValue);
-  *version = CUDART_VERSION;
-  return cudaSuccess;
+static cudaError_t give_version(const char *function, int *version) {
+  if (version) *version = CUDART_VERSION;
+  const cudaError_t status = finish_call(version ? cudaSuccess : cudaErrorInvalidValue);
+  return LOGGED(function, cudaGetErrorName, status);
 }
 
-cudaError_t cudaDriverGetVersion(int *version) { return cudaRuntimeGetVersion(version); }
+cudaError_t cudaRuntimeGetVersion(int *version) { return give_version(__func__, version); }
+
+cudaError_t cudaDriverGetVersion(int *version) { return give_version(__func__, version); }
 
 CUresult cuDriverGetVersion(int *version) {
-  if (!version) return CUDA_ERROR_INVALID_VALUE;
+  if (!version) return LOGGED(__func__, driver_error_name, CUDA_ERROR_INVALID_VALUE);
   *version = CUDA_VERSION;
-  return CUDA_SUCCESS;
+  return LOGGED(__func__, driver_error_name, CUDA_SUCCESS);
 }
 
 CUresult cuGetErrorName(CUresult error, const char **name) {
@@ -134,8 +143,8 @@ CUresult cuGetErrorString(CUresult error, const char **text) {
 }
 
 nvrtcResult nvrtcVersion(int *major, int *minor) {
-  if (!major || !minor) return NVRTC_ERROR_INVALID_INPUT;
+  if (!major || !minor) return LOGGED(__func__, nvrtcGetErrorString, NVRTC_ERROR_INVALID_INPUT);
   *major = CUDA_VERSION / 1000;
   *minor = CUDA_VERSION % 1000 / 10;
-  return NVRTC_SUCCESS;
+  return LOGGED(__func__, nvrtcGetErrorString, NVRTC_SUCCESS);
 }

@@ -47,6 +47,20 @@ struct installation {
 /* Finds the Python to run on, or says on stderr why there is none. */
 bool locate_python(struct installation *found);
 
+/* log.c */
+
+extern bool logs_calls;
+void log_result(const char *function, const char *result);
+/* `status`, after the log has said that `function` returns it. `spell` gives its name. */
+#define LOGGED(function, spell, status) \
+  (logs_calls ? log_result(function, spell(status)) : (void)0, status)
+
+/* profiling.c */
+
+uint64_t monotonic_time(void);
+/* Tells the profile, if there is one, that the runtime has taken from `since` until now to start. */
+void record_start(uint64_t since);
+
 /* python.c; "the boundary" is the module cocl.runtime.boundary */
 
 /* Starts Python or joins the one that runs, and hands the boundary these two functions. */

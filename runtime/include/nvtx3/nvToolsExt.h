@@ -1,5 +1,5 @@
-/* NVTX annotations. They are for a profiler that attaches to the process, and none attaches to
-   cocl, so every call behaves as NVTX does without one. Nothing needs to be linked. */
+/* NVTX annotations, which `cocl profile` shows. Otherwise every call behaves as NVTX does with no
+   profiler attached. Nothing needs to be linked. */
 #ifndef COCL_NVTX_H
 #define COCL_NVTX_H
 
@@ -55,42 +55,96 @@ typedef struct nvtxEventAttributes_t {
   } message;
 } nvtxEventAttributes_t;
 
-#define COCL_NVTX1(type, name, First, result) \
-  static __inline__ type name(First first) {  \
-    (void)first;                              \
-    return result;                            \
-  }
-#define COCL_NVTX2(type, name, First, Second, result)       \
-  static __inline__ type name(First first, Second second) { \
-    (void)first, (void)second;                              \
-    return result;                                          \
-  }
-#define COCL_NVTX_EVENT const nvtxEventAttributes_t *
+/* libcocl has a listener while it is profiled. These numbers are compiled into programs. */
+enum cocl_nvtx_action {
+  COCL_NVTX_MARK = 0,
+  COCL_NVTX_PUSH = 1,
+  COCL_NVTX_POP = 2,
+  COCL_NVTX_START = 3,
+  COCL_NVTX_END = 4,
+  COCL_NVTX_DOMAIN = 5,
+  COCL_NVTX_STRING = 6,
+  COCL_NVTX_NAME_CATEGORY = 7,
+  COCL_NVTX_NAME_THREAD = 8,
+  COCL_NVTX_NAME_DEVICE = 9,
+  COCL_NVTX_NAME_STREAM = 10
+};
 
-COCL_NVTX1(void, nvtxInitialize, const void *, )
-COCL_NVTX1(void, nvtxMarkA, const char *, )
-COCL_NVTX1(void, nvtxMarkW, const wchar_t *, )
-COCL_NVTX1(void, nvtxMarkEx, COCL_NVTX_EVENT, )
-COCL_NVTX1(nvtxRangeId_t, nvtxRangeStartA, const char *, 0)
-COCL_NVTX1(nvtxRangeId_t, nvtxRangeStartW, const wchar_t *, 0)
-COCL_NVTX1(nvtxRangeId_t, nvtxRangeStartEx, COCL_NVTX_EVENT, 0)
-COCL_NVTX1(void, nvtxRangeEnd, nvtxRangeId_t, )
-COCL_NVTX1(int, nvtxRangePushA, const char *, NVTX_NO_PUSH_POP_TRACKING)
-COCL_NVTX1(int, nvtxRangePushW, const wchar_t *, NVTX_NO_PUSH_POP_TRACKING)
-COCL_NVTX1(int, nvtxRangePushEx, COCL_NVTX_EVENT, NVTX_NO_PUSH_POP_TRACKING)
-static __inline__ int nvtxRangePop(void) { return NVTX_NO_PUSH_POP_TRACKING; }
-COCL_NVTX2(void, nvtxNameCategoryA, uint32_t, const char *, )
-COCL_NVTX2(void, nvtxNameOsThreadA, uint32_t, const char *, )
+/* The type of a message, by the ending of a function's name. */
+#define COCL_NVTX_A NVTX_MESSAGE_TYPE_ASCII
+#define COCL_NVTX_W NVTX_MESSAGE_TYPE_UNICODE
+#define COCL_NVTX_EX (-1)
 
-COCL_NVTX1(nvtxDomainHandle_t, nvtxDomainCreateA, const char *, 0)
-COCL_NVTX1(void, nvtxDomainDestroy, nvtxDomainHandle_t, )
-COCL_NVTX2(nvtxStringHandle_t, nvtxDomainRegisterStringA, nvtxDomainHandle_t, const char *, 0)
-COCL_NVTX2(void, nvtxDomainMarkEx, nvtxDomainHandle_t, COCL_NVTX_EVENT, )
-COCL_NVTX2(nvtxRangeId_t, nvtxDomainRangeStartEx, nvtxDomainHandle_t, COCL_NVTX_EVENT, 0)
-COCL_NVTX2(void, nvtxDomainRangeEnd, nvtxDomainHandle_t, nvtxRangeId_t, )
-COCL_NVTX2(int, nvtxDomainRangePushEx, nvtxDomainHandle_t, COCL_NVTX_EVENT,
-           NVTX_NO_PUSH_POP_TRACKING)
-COCL_NVTX1(int, nvtxDomainRangePop, nvtxDomainHandle_t, NVTX_NO_PUSH_POP_TRACKING)
+typedef int64_t (*cocl_nvtx_listener_t)(enum cocl_nvtx_action action, const void *domain,
+                                        uint64_t number, int type, const void *message);
+#ifdef __cplusplus
+extern "C" {
+#endif
+extern cocl_nvtx_listener_t cocl_nvtx_listener __attribute__((weak, visibility("default")));
+#ifdef __cplusplus
+}
+#endif
+
+static __inline__ int64_t cocl_nvtx(enum cocl_nvtx_action action, const void *domain,
+                                    uint64_t number, int type, const void *message) {
+  if (&cocl_nvtx_listener && cocl_nvtx_listener)
+    return cocl_nvtx_listener(action, domain, number, type, message);
+  return action == COCL_NVTX_PUSH || action == COCL_NVTX_POP ? NVTX_NO_PUSH_POP_TRACKING : 0;
+}
+
+/* The functions that mark a moment or open a range, in all their forms. */
+#define COCL_NVTX_EVENTS(type, result, name, action)                          \
+  static __inline__ type nvtx##name##A(const char *text) {                    \
+    result cocl_nvtx(action, NULL, 0, COCL_NVTX_A, text);                     \
+  }                                                                           \
+  static __inline__ type nvtx##name##W(const wchar_t *text) {                 \
+    result cocl_nvtx(action, NULL, 0, COCL_NVTX_W, text);                     \
+  }                                                                           \
+  static __inline__ type nvtx##name##Ex(const nvtxEventAttributes_t *event) { \
+    result cocl_nvtx(action, NULL, 0, COCL_NVTX_EX, event);                   \
+  }                                                                           \
+  static __inline__ type nvtxDomain##name##Ex(nvtxDomainHandle_t domain,      \
+                                              const nvtxEventAttributes_t *event) { \
+    result cocl_nvtx(action, domain, 0, COCL_NVTX_EX, event);                 \
+  }
+
+COCL_NVTX_EVENTS(void, (void), Mark, COCL_NVTX_MARK)
+COCL_NVTX_EVENTS(int, return (int), RangePush, COCL_NVTX_PUSH)
+COCL_NVTX_EVENTS(nvtxRangeId_t, return (nvtxRangeId_t), RangeStart, COCL_NVTX_START)
+
+static __inline__ int nvtxDomainRangePop(nvtxDomainHandle_t domain) {
+  return (int)cocl_nvtx(COCL_NVTX_POP, domain, 0, 0, NULL);
+}
+static __inline__ void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) {
+  cocl_nvtx(COCL_NVTX_END, domain, range, 0, NULL);
+}
+static __inline__ int nvtxRangePop(void) { return nvtxDomainRangePop(NULL); }
+static __inline__ void nvtxRangeEnd(nvtxRangeId_t range) { nvtxDomainRangeEnd(NULL, range); }
+static __inline__ void nvtxDomainDestroy(nvtxDomainHandle_t domain) { (void)domain; }
+static __inline__ void nvtxInitialize(const void *reserved) { (void)reserved; }
+
+/* The functions that give names, for one kind of string. */
+#define COCL_NVTX_NAMES(form, Char)                                                             \
+  static __inline__ nvtxDomainHandle_t nvtxDomainCreate##form(const Char *name) {               \
+    return (nvtxDomainHandle_t)cocl_nvtx(COCL_NVTX_DOMAIN, NULL, 0, COCL_NVTX_##form, name);    \
+  }                                                                                             \
+  static __inline__ nvtxStringHandle_t nvtxDomainRegisterString##form(nvtxDomainHandle_t domain, \
+                                                                      const Char *text) {       \
+    return (nvtxStringHandle_t)cocl_nvtx(COCL_NVTX_STRING, domain, 0, COCL_NVTX_##form, text);  \
+  }                                                                                             \
+  static __inline__ void nvtxDomainNameCategory##form(nvtxDomainHandle_t domain,                \
+                                                      uint32_t category, const Char *name) {    \
+    cocl_nvtx(COCL_NVTX_NAME_CATEGORY, domain, category, COCL_NVTX_##form, name);               \
+  }                                                                                             \
+  static __inline__ void nvtxNameCategory##form(uint32_t category, const Char *name) {          \
+    nvtxDomainNameCategory##form(NULL, category, name);                                         \
+  }                                                                                             \
+  static __inline__ void nvtxNameOsThread##form(uint32_t thread, const Char *name) {            \
+    cocl_nvtx(COCL_NVTX_NAME_THREAD, NULL, thread, COCL_NVTX_##form, name);                     \
+  }
+
+COCL_NVTX_NAMES(A, char)
+COCL_NVTX_NAMES(W, wchar_t)
 
 #define nvtxMark nvtxMarkA
 #define nvtxRangeStart nvtxRangeStartA

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from cocl.runtime import profiling
 from cocl.runtime.libraries import foreign
 from cocl.runtime.libraries.cufft.problems import Problem
 from cocl.runtime.streams import Stream
@@ -24,7 +25,7 @@ def run(problem: Problem, stream: Stream, source: int, target: int, is_inverse: 
     def transform(on: Stream) -> None:
         data = foreign.read(on, source, math.prod(shape) * np.dtype(dtype).itemsize)
         values, result = np.frombuffer(data, dtype).reshape(shape), np.zeros(*result_side)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), on.work("kernel", profiling.in_call("pocketfft")):
             if is_inverse:
                 result[..., : lengths[-1]] = inverse(values, lengths, axes, norm="forward")
             else:

@@ -1,0 +1,1 @@
+"""`cocl profile`: where a program's time goes."""
