@@ -15,7 +15,7 @@ _LINKED_SECTION = ".cocl.linked"  # of a device link's object: the symbols that 
 # Each object calls its own function here before any static constructor runs.
 _STUB = Template("""\
 void **__cudaRegisterFatBinary(void *);
-void __cudaRegisterFatBinaryEnd(void **);
+void $end(void **);
 void __cudaUnregisterFatBinary(void **);
 int atexit(void (*)(void));
 
@@ -35,7 +35,7 @@ static void join(void (*register_globals)(void **)) {
         atexit(unregister);
     }
     register_globals(handle);
-    __cudaRegisterFatBinaryEnd(handle);
+    $end(handle);
 }
 """)
 _ENTRY = Template("""
@@ -56,6 +56,7 @@ class RelocatableCode:
     def stub(self, module: bytes) -> str:
         """C source that holds `module`, the translation of the units, and registers it."""
         head = _STUB.substitute(
+            end=registration.END_OF_REGISTRATION,
             module_section=registration.MODULE_SECTION,
             module="".join(f"\\{byte:o}" for byte in module),
             linked_section=_LINKED_SECTION,

@@ -51,6 +51,9 @@ EXPORT void **__cudaRegisterFatBinary(const void *wrapper) {
 
 EXPORT void __cudaRegisterFatBinaryEnd(void **handle) { (void)handle; }
 
+/* Objects call that function by this name, which a link with NVIDIA's runtime then shows. */
+EXPORT void link_with_libcocl_instead_of_libcudart(void **handle) { (void)handle; }
+
 EXPORT void __cudaUnregisterFatBinary(void **handle) {
   pthread_mutex_lock(&lock);
   struct module **link = &modules;

@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 
@@ -68,6 +69,19 @@ def test_makefile(project, run_program):
     project.write("Makefile", MAKEFILE)
     in_environment(project, "make")
     assert run_program(project.folder / "app").stdout == "42\n"
+
+
+@pytest.mark.parametrize("steps", [["-c a.cu"], ["-dc a.cu", "-dlink a.o"]])
+def test_a_link_with_another_runtime_fails(shop, steps):
+    shop.write("a.cu", "__device__ int a; int main() {}")
+    hooks = ("RegisterFatBinary", "RegisterFatBinaryEnd", "RegisterVar", "UnregisterFatBinary")
+    shop.write("cudart.c", "".join(f"void __cuda{hook}(void) {{}}" for hook in hooks))
+    for step in steps:
+        shop.compile(*step.split())
+    errors = shop.call("cc", *shop.folder.glob("*.o"), "cudart.c", succeeds=False).stderr
+    assert re.findall(r"undefined reference to .(\w+)", errors) == [
+        "link_with_libcocl_instead_of_libcudart"
+    ]
 
 
 @pytest.mark.parametrize(("generator", "tool"), [("Unix Makefiles", "make"), ("Ninja", "ninja")])

@@ -12,6 +12,9 @@ MODULE_SECTION = ".cocl.module"
 RELOCATABLE_SECTION = ".cocl.relocatable"
 FAST_RELOCATABLE_SECTION = ".cocl.relocatable.fast"  # compiled with --use_fast_math
 
+# NVIDIA's runtime has all the functions that clang calls, and crashes on our modules.
+END_OF_REGISTRATION = "link_with_libcocl_instead_of_libcudart"
+
 _REGISTER_KERNEL = re.compile(
     r"call i32 @__cudaRegisterFunction\(ptr %\w+, .*?, ptr (@\w+), ptr \1"
 )
@@ -68,6 +71,10 @@ class Registration:
         """Register before any static constructor runs, as one of those may launch a kernel."""
         last, first = (_CONSTRUCTOR.format(priority=priority) for priority in (65535, 100))
         self.ir = self.ir.replace(last, first)
+
+    def require_libcocl(self) -> None:
+        """Make a link with NVIDIA's runtime fail."""
+        self.ir = self.ir.replace("@__cudaRegisterFatBinaryEnd(", f"@{END_OF_REGISTRATION}(")
 
     def place_container(self, section: str) -> None:
         """Give the device code a section of its own, whose bytes can be replaced in the object."""

@@ -82,6 +82,7 @@ class TranslationUnit:
             defined = registration.device_kernels(bitcode)
             host.rename_kernels(kernel_names.pair(self.source, kernels, defined))
         host.run_first()
+        host.require_libcocl()
         host.place_container(self._section())
         if self._flags.relocatable:
             host.await_device_link(bitcode)
