@@ -5,6 +5,7 @@ import importlib
 import signal
 from collections.abc import Sequence
 
+from cocl.cli.check import command as check
 from cocl.cli.conformance import command as conformance
 from cocl.cli.profile import command as profile
 from cocl.cli.scan import command as scan
@@ -15,7 +16,7 @@ PLAIN_COMMANDS = {
 }
 """Sub-commands without options, each a function `run() -> int` in the module of its name."""
 
-COMMANDS = {"conformance": conformance, "profile": profile, "scan": scan}
+COMMANDS = {"check": check, "conformance": conformance, "profile": profile, "scan": scan}
 """Sub-commands with options: modules with `SUMMARY`, `add_arguments` and `run(options)`."""
 
 

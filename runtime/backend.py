@@ -8,6 +8,8 @@ from cocl.runtime import process, selftests, settings
 from cocl.runtime.builder import Builder
 from cocl.runtime.cache import Cache
 from cocl.runtime.capabilities import Capabilities, Kind
+from cocl.runtime.checking import journal
+from cocl.runtime.checking.buffers import ExactBuffers
 from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.log import logger
 from cocl.runtime.module_format import Form
@@ -23,14 +25,20 @@ class Backend:
         self.forced_form = settings.form()
         self.is_closing = False  # the process is exiting, and the driver's compiler may be gone
         self.cache = Cache(settings.cache_dir())
+        self.is_checked = journal.is_on and capabilities.kind is Kind.SIMULATOR
+        log = {"OCLGRIND_LOG": str(journal.log_path())} if self.is_checked else {}
         os.environ.update(capabilities.lasting_environment)
-        with process.state_kept(), process.environment(**capabilities.environment):
+        with process.state_kept(), process.environment(**capabilities.environment, **log):
             self.context = cl.Context([capabilities.device])
             self.queue = cl.CommandQueue(self.context)  # for the runtime's own, blocking work
         self.builder = Builder(self.context, capabilities, self.cache)
         self.memory_mode = self._choose_memory_mode()
         tuning = settings.tuning() or (Tuning.ON if capabilities.ptx else Tuning.OFF)
         self.tuning = Tuning.OFF if self.memory_mode is MemoryMode.HEAP else tuning
+
+    @cached_property
+    def exact_buffers(self) -> ExactBuffers:
+        return ExactBuffers(self.queue, self.builder)
 
     @cached_property
     def uses_subgroups(self) -> bool:
@@ -57,10 +65,12 @@ class Backend:
     def maps_host_memory(self) -> bool:
         """Whether kernels can use pinned memory."""
         if self.memory_mode is MemoryMode.BUFFERS:
-            return self.capabilities.reaches_pinned_memory
+            return self.capabilities.reaches_pinned_memory or self.is_checked
         return self.memory_mode is MemoryMode.HOST
 
     def _choose_memory_mode(self) -> MemoryMode:
+        if self.is_checked:
+            return MemoryMode.BUFFERS
         forced = settings.memory_mode()
         if forced and not self._supports(forced):
             reason = f"COCL_MEMORY={forced} does not work on {self.capabilities}"

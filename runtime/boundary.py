@@ -23,6 +23,7 @@ from cocl.runtime import abi, call_log, images, interfaces, libraries, log, prog
 from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
 from cocl.runtime.backend import Backend
 from cocl.runtime.c_values import read_string
+from cocl.runtime.checking import journal
 from cocl.runtime.errors import CudaError, PlatformError, Status
 from cocl.runtime.events import Event
 from cocl.runtime.functions import Function
@@ -179,7 +180,9 @@ def _guarded(
         except BaseException as error:  # ctypes would print it, and return whatever it has at hand
             shortcuts.close()
             libraries.note_failure(name, error)
-            return interfaces.code(name, _report(name, error))
+            status = _report(name, error)
+            journal.note_failure(status, error)
+            return interfaces.code(name, status)
         return result
 
     return call

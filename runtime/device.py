@@ -63,12 +63,13 @@ class Device:
         """The address of new memory, or null for none."""
         if size == 0:
             return 0
+        allocate = partial(self.memory.allocate, size, use, flags, pool, is_programs=True)
         try:
-            return self.memory.allocate(size, use, flags, pool).address
+            return allocate().address
         except CudaError:
             self.scheduler.synchronize()  # for frees that are still queued
             self.memory.trim()
-            return self.memory.allocate(size, use, flags, pool).address
+            return allocate().address
 
     def free(self, allocation: Allocation) -> None:
         """Any queued kernel may be using the memory, so this waits for all of them."""

@@ -11,6 +11,7 @@ from cocl.runtime.abi import HOST, Dim3
 from cocl.runtime.background import Orders
 from cocl.runtime.c_values import read_pointers
 from cocl.runtime.capabilities import MAX_GRID, MAX_THREADS, REGISTER_FILE, WARP_SIZE
+from cocl.runtime.checking.kernels import checked_source
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.facts import observe
 from cocl.runtime.graphs import NodeType
@@ -243,8 +244,10 @@ class Function:
 
     def _build(self, variant: Variant, block: Dim3, shared: int) -> Plan:
         kernel, backend = self.kernel, self._backend
-        options = variant.options(kernel, backend)
-        build = backend.builder.build(kernel.display_name, variant.source(kernel), options)
+        source, options = variant.source(kernel), variant.options(kernel, backend)
+        if backend.is_checked:  # Oclgrind cannot run all that its optimiser makes
+            source, options = checked_source(kernel, variant.form), (*options, "-cl-opt-disable")
+        build = backend.builder.build(kernel.display_name, source, options)
         return Plan(kernel, self.module, self._scheduler, build, variant, block, shared)
 
     def _group_limit(self, plan: Plan) -> int:

@@ -11,6 +11,7 @@ from cocl.runtime.abi import HOST
 from cocl.runtime.aliases import Alias
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import MIB
+from cocl.runtime.checking import journal
 from cocl.runtime.errors import CudaError, Status
 from cocl.runtime.opencl import cl
 from cocl.runtime.ranges import FreeList, RangeMap, round_up
@@ -55,14 +56,18 @@ class Pool:
         self._free = FreeList()
 
     def take(self, size: int) -> tuple[int, Region]:
-        size = round_up(size, ALIGNMENT)
-        if (address := self._free.take(size)) is None:
-            self._grow(size)
+        rounded = round_up(size, ALIGNMENT)
+        if self._source.isolates:
+            address = self._acquire(size).address
+        elif (found := self._free.take(rounded)) is None:
+            self._grow(rounded)
             return self.take(size)
+        else:
+            address = found
         region = self._regions.find(address)
         assert region is not None
         self._empty.pop(region.address, None)
-        self.used += size
+        self.used += rounded
         self.most_used = max(self.most_used, self.used)
         return address, region
 
@@ -71,7 +76,9 @@ class Pool:
         self.used -= size
         region = self._regions.find(address)
         assert region is not None
-        if self._free.give(address, size) == region.size - ALIGNMENT:
+        if self._source.isolates:
+            self._release(region)
+        elif self._free.give(address, size) == region.size - ALIGNMENT:
             self._empty[region.address] = region
             self.trim(
                 self.reserved - sum(each.size for each in self._empty.values()) + self.threshold
@@ -84,9 +91,7 @@ class Pool:
                 return
             del self._empty[region.address]
             self._free.remove(region.address)
-            self._regions.remove(region)
-            self.reserved -= region.size
-            self._source.release(region)
+            self._release(region)
 
     def _grow(self, size: int) -> None:
         # The end of a region stays unused, so that free ranges never merge across two.
@@ -94,11 +99,20 @@ class Pool:
         fits_slab = (
             size <= SLAB_SIZE // 4 and self._source.capacity - self._source.used >= SLAB_SIZE
         )
-        region = self._source.acquire(SLAB_SIZE if fits_slab else wanted)
+        region = self._acquire(SLAB_SIZE if fits_slab else wanted)
+        self._free.give(region.address, region.size - ALIGNMENT)
+
+    def _acquire(self, size: int) -> Region:
+        region = self._source.acquire(size)
         self._regions.add(region)
         self.reserved += region.size
         self.most_reserved = max(self.most_reserved, self.reserved)
-        self._free.give(region.address, region.size - ALIGNMENT)
+        return region
+
+    def _release(self, region: Region) -> None:
+        self._regions.remove(region)
+        self.reserved -= region.size
+        self._source.release(region)
 
 
 class Memory:
@@ -127,14 +141,23 @@ class Memory:
         self._aliases: dict[Allocation, tuple[Alias, Allocation]] = {}
         self._lock = threading.RLock()
 
-    def allocate(self, size: int, use: Use, flags: int = 0, pool: Pool | None = None) -> Allocation:
+    def allocate(
+        self,
+        size: int,
+        use: Use,
+        flags: int = 0,
+        pool: Pool | None = None,
+        *,
+        is_programs: bool = False,
+    ) -> Allocation:
         pool = pool or self._pools[use]
         # The end of one array is then not the start of another, and pointers to both are distinct.
-        padding = int(use is Use.DEVICE)
+        padding = int(use is Use.DEVICE and not self.source.isolates)
         with self._lock:
             address, region = pool.take(size + padding)
             on_device = None if use in (Use.PINNED, Use.MANAGED) else region
             allocation = Allocation(address, size, use, pool, on_device, flags, padding)
+            journal.note_allocation(address, size, use.name, is_programs)
             self._allocations.add(allocation)
             self.revision += 1
         return allocation
@@ -184,6 +207,7 @@ class Memory:
                 raise CudaError(Status.INVALID_VALUE, reason)
             found.use = Use.INTERNAL
             self.on_claim(found)
+            journal.note_free(address)
             return found
 
     def free(self, allocation: Allocation) -> None:
@@ -193,6 +217,7 @@ class Memory:
                 alias.dissolve()
                 del self._aliases[allocation]
                 self.free(pages)
+            journal.note_free(allocation.address)
             self._allocations.remove(allocation)
             self.revision += 1
             allocation.region = None

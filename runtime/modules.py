@@ -12,6 +12,7 @@ from cocl.runtime.memory import Allocation, Memory, Use, locate
 from cocl.runtime.module_format import FormatError, Module
 from cocl.runtime.opencl import cl
 from cocl.runtime.ranges import round_up
+from cocl.runtime.regions import ALIGNMENT
 
 _POINTER = struct.Struct("<Q")
 
@@ -73,7 +74,8 @@ class LoadedModule:
             )
         # The constants are a sub-buffer, which may have to be aligned to more than allocations are.
         alignment = capabilities.buffer_alignment
-        self.allocation = allocation = memory.allocate(segment.size + alignment, Use.INTERNAL)
+        slack = max(alignment - ALIGNMENT, 0)
+        self.allocation = allocation = memory.allocate(segment.size + slack, Use.INTERNAL)
         buffer, offset = locate(allocation, allocation.address)
         padding = round_up(offset, alignment) - offset
         self.address = allocation.address + padding

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import KIB, MIB, Kind
+from cocl.runtime.checking.buffers import Exact
 from cocl.runtime.errors import CudaError, PlatformError, Status
 from cocl.runtime.opencl import cl, is_exhaustion, map_bytes
 from cocl.runtime.process import libc
@@ -31,6 +32,8 @@ class Region:
 
 class Source(ABC):
     """Hands out regions, up to a capacity."""
+
+    isolates = False  # each allocation is to have a region of its own, of any size
 
     def __init__(self, backend: Backend, capacity: int) -> None:
         self._backend = backend
@@ -155,7 +158,23 @@ class MappedBuffers(Source):
         return Region(round_up(origin, ALIGNMENT), size, buffer, origin, release)
 
 
+class Isolated(Source):
+    """Buffers whose ends are those of an allocation, for `cocl check`."""
+
+    isolates = True
+
+    def __init__(self, backend: Backend, create: Callable[[int], Exact]) -> None:
+        super().__init__(backend, backend.capabilities.memory)
+        self._create_buffer = create
+
+    def _create(self, size: int) -> Region:
+        address, buffer, release = self._create_buffer(size)
+        return Region(address, size, buffer, address, release)
+
+
 def device_source(backend: Backend) -> Source:
+    if backend.is_checked:
+        return Isolated(backend, backend.exact_buffers.on_device)
     if backend.memory_mode is MemoryMode.HEAP:
         return Heap(backend)
     source = HostPages if backend.memory_mode is MemoryMode.HOST else DeviceBuffers
@@ -163,5 +182,7 @@ def device_source(backend: Backend) -> Source:
 
 
 def pinned_source(backend: Backend) -> Source:
+    if backend.is_checked:
+        return Isolated(backend, backend.exact_buffers.pinned)
     source = MappedBuffers if backend.capabilities.kind is Kind.GPU else HostPages
     return source(backend, os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE)

@@ -79,6 +79,11 @@ def launches_block() -> bool:
     return os.environ.get("CUDA_LAUNCH_BLOCKING") == "1"
 
 
+def check_folder() -> Path | None:
+    """Where `cocl check` collects what processes report."""
+    return Path(folder) if (folder := os.environ.get("COCL_CHECK_FOLDER")) else None
+
+
 def cache_dir() -> Path | None:
     """Where built kernels are kept, or None for a user without a home."""
     home = Path(os.environ.get("XDG_CACHE_HOME", ""))

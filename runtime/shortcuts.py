@@ -14,6 +14,7 @@ from itertools import cycle
 from cocl.runtime import texture_references
 from cocl.runtime.abi import HOST
 from cocl.runtime.c_values import read_pointers
+from cocl.runtime.checking import journal
 from cocl.runtime.device import Device
 from cocl.runtime.facts import DISTINCT, Fact, pointer_parameters
 from cocl.runtime.host_functions import caller
@@ -206,6 +207,7 @@ def _allows_shortcuts(device: Device) -> bool:
         or scheduler.capturing
         or scheduler.is_synchronous
         or scheduler.legacy.track
+        or journal.is_on
         or caller.is_worker
         or texture_references.are_bound()
         or logger.isEnabledFor(logging.DEBUG)

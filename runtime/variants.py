@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from cocl.runtime import source_map
 from cocl.runtime.abi import Dim3
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import KIB, REGISTER_FILE, WARP_SIZE, Capabilities
@@ -34,10 +35,11 @@ class Variant:
         return name + ", serial" * self.is_serial + ", specialised" * (self.facts is not None)
 
     def source(self, kernel: Kernel) -> str:
+        code = source_map.code_of(kernel.sources[self.form])
         if self.facts is None:
-            return kernel.sources[self.form]
+            return code
         size = f"#define COCL_ATTRIBUTES __attribute__((reqd_work_group_size{self.block}))\n"
-        return ("" if self.is_serial else size) + preamble(self.facts) + kernel.sources[self.form]
+        return ("" if self.is_serial else size) + preamble(self.facts) + code
 
     def options(self, kernel: Kernel, backend: Backend) -> tuple[str, ...]:
         capabilities = backend.capabilities

@@ -95,7 +95,8 @@ def translate(units: Sequence[bytes], *, fast_math: bool = False) -> module_form
 def opencl_listing(units: Sequence[bytes], *, fast_math: bool = False) -> str:
     """One OpenCL program with every kernel, in the best of its forms that runs on any device."""
     kernels, _ = _lower(units, fast_math)
-    return print_program({entry: next(_forms(kernel))[1] for entry, kernel in kernels.items()})
+    best = {entry: next(_forms(kernel))[1] for entry, kernel in kernels.items()}
+    return print_program(best, with_map=False)
 
 
 def optimized_llvm(units: Sequence[bytes]) -> str:

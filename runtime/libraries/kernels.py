@@ -11,6 +11,7 @@ from typing import Any, cast
 from cocl.runtime import process, profiling
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import Kind
+from cocl.runtime.checking.addresses import SWAPPED
 from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.opencl import Program, cl, enqueue_kernel, set_argument_bytes
@@ -139,6 +140,8 @@ class Source:
             defined["COCL_SIMULATED"] = 1
         if backend.memory_mode is MemoryMode.HEAP:
             defined["COCL_HEAP"] = 1
+        if backend.is_checked:
+            defined["COCL_SWAPPED(address)"] = SWAPPED
         if capabilities.ptx:
             defined["COCL_PTX"] = capabilities.ptx
             if "MAX_REGISTERS" in macros:

@@ -23,7 +23,11 @@ typedef ulong Address;
 #else
 #define MEMORY
 #define PASS_MEMORY
+#ifdef COCL_SWAPPED
+#define AT(type, address) ((__global type *)COCL_SWAPPED(address))
+#else
 #define AT(type, address) ((__global type *)(address))
+#endif
 #endif
 
 // NVIDIA's assembler ignores a limit on registers once it knows the size of a group.

@@ -1,7 +1,7 @@
 """Prints values as C expressions. The IR's integers have no sign; casts give C's the right one."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cocl.transpiler.analysis.nesting import nested_instructions
 from cocl.transpiler.ir import instructions as ins
@@ -31,6 +31,7 @@ from cocl.transpiler.ir.values import (
     integer,
 )
 from cocl.transpiler.opencl.signature import Signature
+from cocl.transpiler.opencl.sites import Marks
 from cocl.transpiler.opencl.spelling import (
     QUALIFIERS,
     Typedefs,
@@ -122,10 +123,13 @@ def _is_held_signed(value: Value) -> bool:
 
 
 class Expressions:
-    def __init__(self, kernel: Kernel, signature: Signature, typedefs: Typedefs) -> None:
+    def __init__(
+        self, kernel: Kernel, signature: Signature, typedefs: Typedefs, marks: Marks
+    ) -> None:
         self.nested = nested_instructions(kernel)
         self._slot, self._counters = kernel.slot, kernel.counters
         self.typedefs = typedefs
+        self._marks = marks
         self._namespace = signature.namespace
         self._names = dict(signature.names)
 
@@ -227,11 +231,11 @@ class Expressions:
             case ins.Offset():
                 return self._offset(instruction)
             case ins.Load():
-                return self._memory(instruction, instruction.type)
+                place = self._memory(instruction, instruction.type)
+                return replace(place, text=self._marks.of(instruction) + place.text)
             case ins.Store(operands=[_, value]):
-                return Expression(
-                    f"{self._memory(instruction, value.type)} = {self.use(value)}", _CHOICE
-                )
+                place, mark = self._memory(instruction, value.type), self._marks.of(instruction)
+                return Expression(f"{place} {mark}= {self.use(value)}", _CHOICE)
             case ins.Assign(operands=[value], variable=variable):
                 text = f"{self._place(variable)} = {self.for_variable(self.use(value), variable)}"
                 return Expression(text, _CHOICE)
@@ -364,7 +368,8 @@ class Expressions:
     def _call(self, call: ins.Call) -> Expression:
         arguments = [str(self._argument(call, each)) for each in call.operands]
         type = scalar_name(call.type) if isinstance(call.type, Float) else ""
-        return Expression(f"{call.callee}({', '.join(arguments)})", _PRIMARY, type)
+        mark = self._marks.of(call) if call.has_effect else ""
+        return Expression(f"{mark}{call.callee}({', '.join(arguments)})", _PRIMARY, type)
 
     def _argument(self, call: ins.Call, value: Value) -> Expression:
         """The prelude's prototypes convert an argument; a built-in's overloads do not."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from textwrap import wrap
 
+from cocl.runtime import source_map
 from cocl.runtime.module_format import Argument, Role
 from cocl.transpiler.analysis.flow import Flow
 from cocl.transpiler.analysis.hidden_joins import has_hidden_join
@@ -22,6 +23,7 @@ from cocl.transpiler.ir.values import (
 from cocl.transpiler.opencl.expressions import Expressions
 from cocl.transpiler.opencl.library import prelude_for
 from cocl.transpiler.opencl.signature import signature_of
+from cocl.transpiler.opencl.sites import Marks, unmarked
 from cocl.transpiler.opencl.spelling import QUALIFIERS, Typedefs, scalar_name
 from cocl.transpiler.opencl.statements import Statements
 
@@ -32,20 +34,22 @@ _HIDDEN_TYPES = {
 }
 
 
-def print_program(kernels: Mapping[str, Kernel]) -> str:
+def print_program(kernels: Mapping[str, Kernel], *, with_map: bool = True) -> str:
     """A program that builds on its own, with each kernel under the given name."""
-    typedefs = Typedefs()
-    code = "\n\n".join(_KernelPrinter(each, typedefs).text(name) for name, each in kernels.items())
-    extensions = prelude_for("COCL_EXTENSIONS")
-    return "\n\n".join(filter(None, (extensions, prelude_for(code), str(typedefs), code))) + "\n"
+    typedefs, marks = Typedefs(), Marks()
+    texts = (_KernelPrinter(each, typedefs, marks).text(name) for name, each in kernels.items())
+    code = "\n\n".join(texts)
+    parts = prelude_for("COCL_EXTENSIONS"), prelude_for(code), str(typedefs), code
+    program = "\n\n".join(filter(None, parts)) + "\n"
+    return unmarked(program) + (source_map.comment(marks.sites(program)) if with_map else "")
 
 
 class _KernelPrinter:
-    def __init__(self, kernel: Kernel, typedefs: Typedefs) -> None:
+    def __init__(self, kernel: Kernel, typedefs: Typedefs, marks: Marks) -> None:
         self.kernel = kernel
         self.typedefs = typedefs
         self.signature = signature_of(kernel)
-        self.expressions = Expressions(kernel, self.signature, typedefs)
+        self.expressions = Expressions(kernel, self.signature, typedefs, marks)
 
     def text(self, entry: str) -> str:
         flow = Flow(self.kernel)
@@ -133,7 +137,7 @@ class _KernelPrinter:
         alignment = max(memory.alignment, type.element.alignment)
         if type.space is Space.SHARED and memory.size >= 64:
             alignment = max(alignment, 16)  # NVIDIA's driver would start at 4, and merge no loads
-        count = str(align_up(max(memory.size, 1), alignment) // type.element.size)
+        count = str(align_up(max(memory.size, 1), type.element.size) // type.element.size)
         if memory.extension:
             count += f" + {memory.extension} / {type.element.size}"
         qualifier = QUALIFIERS[Space.SHARED] if type.space is Space.SHARED else ""

@@ -1,0 +1,1 @@
+"""`cocl check`: finds bad accesses, races, leaks and failed calls in a running program."""
