@@ -15,21 +15,20 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from enum import StrEnum
 from types import UnionType
 from typing import Any, TypeVar
 
-from cocl.runtime import abi, call_log, images, interfaces, libraries, log, programs
+from cocl.runtime import abi, call_log, failures, images, interfaces, libraries, log, programs
 from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
 from cocl.runtime.backend import Backend
 from cocl.runtime.c_values import read_string
 from cocl.runtime.checking import journal
-from cocl.runtime.errors import CudaError, PlatformError, Status
+from cocl.runtime.errors import CudaError, PlatformError
 from cocl.runtime.events import Event
 from cocl.runtime.functions import Function
-from cocl.runtime.log import logger
+from cocl.runtime.host_functions import caller
 from cocl.runtime.modules import Symbol, Variable
-from cocl.runtime.opencl import cl, is_exhaustion
+from cocl.runtime.opencl import cl
 from cocl.runtime.shortcut_table import table
 from cocl.runtime.shortcuts import shortcuts
 from cocl.runtime.state import runtime
@@ -66,30 +65,33 @@ _QUERIES = ("cudaGetDevice", "cudaDeviceGetAttribute", "cudaFuncGetAttributes", 
 _callbacks: list[object] = []  # C holds their addresses
 
 
-def attach(find_symbol: int, on_finalize: int) -> int:
+def attach(find_symbol: int, on_finalize: int, is_guest: int) -> int:
     """Take two functions of the shim, load the drivers, and give it the table of shortcuts."""
     find = ctypes.CFUNCTYPE(ctypes.c_size_t, ctypes.c_size_t)(find_symbol)
     runtime.find_symbol = lambda host: (
         Symbol.from_address(at) if (at := find(host)) else images.find_symbol(host)
     )
-    # These run only if the program is a Python that ends: the shim never finalises its own.
-    atexit.register(ctypes.CFUNCTYPE(None)(on_finalize))
-    atexit.register(runtime.begin_exit)
-    atexit.register(_end_shortcuts)
+    if is_guest:  # in the program's own Python; the shim never finalises one that it started
+        atexit.register(ctypes.CFUNCTYPE(None)(on_finalize))
+    else:
+        failures.report_strays()
     # The shim's exit handler is registered next, and has to run before those of the drivers.
     with suppress(CudaError):  # the first call that needs a device reports it
         runtime.visible_devices()
     return ctypes.addressof(table)
 
 
-def begin_exit() -> int:
-    """Called by the thread that ends the process, after its thread-local objects' destructors."""
+def is_in_host_function() -> int:
+    return caller.is_worker
+
+
+def begin_exit(seconds: int) -> int:
+    """Whether all work ended in time. This thread's thread-local objects may be gone."""
     _end_shortcuts()
-    if not runtime.is_exiting and any(each.has_thread_locals for each in runtime.visible):
+    if any(each.has_thread_locals for each in runtime.visible):
         runtime.spent_thread = threading.get_ident()
-        _on_new_thread(runtime.begin_exit)
-    runtime.begin_exit()
-    return 0
+        return _on_new_thread(functools.partial(runtime.begin_exit, seconds))
+    return runtime.begin_exit(seconds)
 
 
 def _on_new_thread(function: Callable[[], _Result]) -> _Result:
@@ -180,29 +182,9 @@ def _guarded(
         except BaseException as error:  # ctypes would print it, and return whatever it has at hand
             shortcuts.close()
             libraries.note_failure(name, error)
-            status = _report(name, error)
+            status = failures.report(name, error)
             journal.note_failure(status, error)
             return interfaces.code(name, status)
         return result
 
     return call
-
-
-def _report(name: str, error: BaseException) -> StrEnum:
-    """Log a failure, and return its status."""
-    if isinstance(error, PlatformError):
-        log.warn_once(str(error))
-        return error.status
-    if isinstance(error, CudaError):
-        if error.status is not Status.NOT_READY:
-            logger.info("%s: %s: %s", name, error.status, error)
-        return error.status
-    if runtime.is_exiting:
-        return Status.UNLOADING
-    if isinstance(error, cl.Error):
-        log.warn_once(f"{name}: the OpenCL driver failed: {error}")
-        return Status.MEMORY_ALLOCATION if is_exhaustion(error) else Status.UNKNOWN
-    if isinstance(error, MemoryError):
-        return Status.MEMORY_ALLOCATION
-    logger.error("%s: internal error", name, exc_info=error)
-    return Status.UNKNOWN

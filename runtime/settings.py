@@ -75,6 +75,10 @@ def profile_records() -> str:
     return os.environ.get("COCL_PROFILE_RECORDS", "")
 
 
+def shows_tracebacks() -> bool:
+    return bool(os.environ.get("COCL_TRACEBACK"))
+
+
 def launches_block() -> bool:
     return os.environ.get("CUDA_LAUNCH_BLOCKING") == "1"
 

@@ -18,9 +18,6 @@ from cocl.runtime.memory import Allocation
 from cocl.runtime.properties import attributes
 from cocl.runtime.streams import Stream
 
-# Long enough for a driver to finish compiling. A kernel that runs for longer is left running.
-_EXIT_SECONDS = 20
-
 _LEGACY_HANDLES = (0, CONSTANTS["cudaStreamLegacy"])
 _PER_THREAD_HANDLE = CONSTANTS["cudaStreamPerThread"]
 
@@ -162,16 +159,16 @@ class Runtime:
                 device.unload(module)
             managed_variables.forget(module)
 
-    def begin_exit(self) -> None:
+    def begin_exit(self, seconds: float) -> bool:
         """Leave the drivers nothing to do on their own threads, now and after later calls."""
-        if self.is_exiting:
-            return
         self.is_exiting = True
         for device in list(self._devices.values()):
             device.backend.is_closing = device.scheduler.is_synchronous = True
             with suppress(CudaError):
-                if not device.scheduler.drain(_EXIT_SECONDS):
-                    log.logger.warning("exiting while a kernel is still running")
+                if not device.scheduler.drain(seconds):
+                    log.warn_once("exiting while a kernel is still running")
+                    return False
+        return True
 
 
 runtime = Runtime()

@@ -72,9 +72,11 @@ UNSTARTED = re.compile(r"\w+_(STATUS_NOT_INITIALIZED|SETUP_FAILED)")
 
 ENTRY_POINT = """
 {result} {name}({parameters}) {{
-  static struct entry entry = {{.name = "{name}"}};{shortcut}
+  static struct entry entry = {{.name = "{name}"}};
+  IN_CALL;
   cudaError_t status = prepare_call(&entry);
-  if (status != cudaSuccess) return {failure};
+  if (status != cudaSuccess) return {failure};{shortcut}
+  UNINTERRUPTED;
   IN_PYTHON;
   return {call};
 }}
@@ -83,10 +85,12 @@ ENTRY_POINT = """
 QUERY = """
 cudaError_t {name}({parameters}) {{
   static struct entry entry = {{.name = "{name}"}};
+  IN_CALL;
   const struct question question = {{&entry, {{{details}}}}};
-  if (recall(&question, {answer}, sizeof *{answer})) return cudaSuccess;
   cudaError_t status = prepare_call(&entry);
   if (status == cudaSuccess) {{
+    if (recall(&question, {answer}, sizeof *{answer})) return cudaSuccess;
+    UNINTERRUPTED;
     IN_PYTHON;
     status = {call};
   }}

@@ -36,15 +36,16 @@ static bool ask(const char *python, struct installation *found) {
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   char *const command[] = {(char *)python, "-I", "-S", "-c", (char *)QUESTION, NULL};
+
+  /* Neither Ctrl-C nor a program's timer may cut short the child, which inherits this, or the read. */
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, &before);
   pid_t child;
   bool spawned = posix_spawnp(&child, python, &actions, NULL, command, environ) == 0;
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
 
-  /* A program's timer signal must not cut the read short. */
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
   FILE *answer = fdopen(ends[0], "r");
   bool answered = answer && read_line(answer, found->python) && read_line(answer, found->libpython);
   if (answer) fclose(answer);
@@ -75,7 +76,7 @@ static bool ask_named_in_file(const char *folder, struct installation *found) {
    python3.N on PATH. */
 static bool ask_owner_of_packages(struct installation *found) {
   char prefix[PATH_MAX], python[2 * PATH_MAX + 8];
-  strcpy(prefix, found->packages);
+  find_packages(prefix);
   pop(prefix);
   const char *name = pop(prefix);
   pop(prefix);
@@ -93,7 +94,7 @@ __attribute__((constructor)) static void find_library_folder(void) {
     pop(library_folder);
 }
 
-static void find_packages(char packages[PATH_MAX]) {
+void find_packages(char packages[PATH_MAX]) {
   strcpy(packages, library_folder);
   if (strcmp(pop(packages), "lib") || strcmp(pop(packages), "runtime") ||
       strcmp(pop(packages), "cocl"))
@@ -101,7 +102,6 @@ static void find_packages(char packages[PATH_MAX]) {
 }
 
 bool locate_python(struct installation *found) {
-  find_packages(found->packages);
   const char *chosen = secure_getenv("COCL_PYTHON");
   if (chosen && *chosen) {
     if (ask(chosen, found)) return true;

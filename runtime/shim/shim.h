@@ -20,6 +20,11 @@ struct entry {
 };
 
 bool is_running(void);
+bool is_main_thread(void);
+/* Starts the block of an entry point. An exit waits for its end, and it may not be nested. */
+#define IN_CALL __attribute__((cleanup(leave_call))) char in_call = enter_call()
+char enter_call(void);
+void leave_call(char *unused);
 /* Makes `entry->function` callable from this thread. */
 cudaError_t prepare_call(struct entry *entry);
 /* Keeps `status` as the thread's last error if it is one, and returns it. */
@@ -36,16 +41,23 @@ extern void *__dso_handle;
 /* The name of a status code, or NULL if it is none. */
 const char *driver_error_name(CUresult error);
 
+/* interrupts.c; for one thread at a time */
+
+/* Between these two, SIGINT waits for its handler. Without one it ends the process, as ever. */
+void hold_interrupts(void);
+void release_interrupts(void);
+
 /* locate.c */
 
 struct installation {
   char python[PATH_MAX];    /* the interpreter's program */
   char libpython[PATH_MAX]; /* its shared library */
-  char packages[PATH_MAX];  /* the folder of the cocl package that holds this library, or "" */
 };
 
 /* Finds the Python to run on, or says on stderr why there is none. */
 bool locate_python(struct installation *found);
+/* Gives the folder of the cocl package that holds this library, or "". */
+void find_packages(char packages[PATH_MAX]);
 
 /* log.c */
 
@@ -67,6 +79,10 @@ void record_start(uint64_t since);
 bool start_python(void *find_symbol, void (*on_finalize)(void));
 /* Gives this thread a Python thread state, which would otherwise be made anew for each call. */
 void keep_thread_state(void);
+/* Holds Ctrl-C until the end of the block, on the thread where the program's own Python takes it. */
+#define UNINTERRUPTED __attribute__((cleanup(unshield))) bool is_shielded = shield()
+bool shield(void);
+void unshield(const bool *is_shielded);
 /* Calls a function of the boundary, as PyObject_CallMethod would. The result is an address. */
 void *call_boundary(const char *function, const char *format, const void *argument);
 /* From now on, threads that end leave Python alone. */
