@@ -4,7 +4,7 @@ PYTHON ?= python3
 PYTEST_FLAGS ?=
 VENV := .venv
 BIN := $(VENV)/bin
-PACKAGES := cli runtime transpiler
+PACKAGES := cli python runtime transpiler
 
 # Python sources are used in place, but libcocl is built when the package is installed.
 LIBRARY_SOURCES := pyproject.toml CMakeLists.txt $(wildcard runtime/shim/* runtime/shim/shortcuts/* runtime/include/*.h runtime/include/cocl/*.h)

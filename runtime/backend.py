@@ -20,7 +20,7 @@ SelfTest = Callable[[cl.CommandQueue, Builder], bool]
 
 
 class Backend:
-    def __init__(self, capabilities: Capabilities) -> None:
+    def __init__(self, capabilities: Capabilities, context: cl.Context | None = None) -> None:
         self.capabilities = capabilities
         self.forced_form = settings.form()
         self.is_closing = False  # the process is exiting, and the driver's compiler may be gone
@@ -29,7 +29,7 @@ class Backend:
         log = {"OCLGRIND_LOG": str(journal.log_path())} if self.is_checked else {}
         os.environ.update(capabilities.lasting_environment)
         with process.state_kept(), process.environment(**capabilities.environment, **log):
-            self.context = cl.Context([capabilities.device])
+            self.context = context or cl.Context([capabilities.device])
             self.queue = cl.CommandQueue(self.context)  # for the runtime's own, blocking work
         self.builder = Builder(self.context, capabilities, self.cache)
         self.memory_mode = self._choose_memory_mode()

@@ -6,7 +6,7 @@ host stubs, so a device loads, launches and unloads both kinds alike.
 
 import ctypes
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from cocl.runtime import linking, managed_variables, module_format
@@ -53,12 +53,12 @@ class Image:
             }
         _images[self.handle] = self
 
-    def unload(self) -> None:
+    def unload(self, unload_part: Callable[[int], None] = runtime.unload) -> None:
         del _images[self.handle]
         for handle in self._symbols:
             del _symbols[handle]
         for part in self._containers:
-            runtime.unload(part)
+            unload_part(part)
 
     def _add_symbol(self, name: str, part: int) -> int:
         handle = new_handle()
@@ -81,7 +81,7 @@ def find(handle: int) -> Image:
 def find_symbol(handle: int) -> Symbol | None:
     """A module's handle means nothing on another device, or after a reset."""
     image, symbol = _symbols.get(handle, (None, None))
-    return symbol if image and image.device in (None, runtime.current()) else None
+    return symbol if image and (not image.device or image.device is runtime.current()) else None
 
 
 def read(address: int) -> bytes:

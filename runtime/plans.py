@@ -122,6 +122,7 @@ class Plan:
             stream.queue, kernel, groups or grid, self.work_group, None, after, g_times_l=True
         )
         stream.submit(event)
+        stream.last_launch = event
         if stream.track:
             shape = {"grid": grid, "block": self.block, "dynamic shared memory": self._shared}
             stream.track.add_kernel(event, demangle(self._symbol), **shape, form=str(self.variant))

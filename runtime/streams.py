@@ -28,12 +28,14 @@ _QUEUE_DEPTH = 2048
 
 
 class Stream:
-    def __init__(self, scheduler: "Scheduler", *, blocking: bool) -> None:
+    def __init__(
+        self, scheduler: "Scheduler", *, blocking: bool, queue: cl.CommandQueue | None = None
+    ) -> None:
         self.scheduler = scheduler
         self.blocking = blocking  # ordered with the legacy stream
         backend, timed = scheduler.backend, cl.command_queue_properties.PROFILING_ENABLE
         self.track = profiling.Track(backend.capabilities) if profiling.IS_ON else None
-        self.queue = (
+        self.queue = queue or (
             cl.CommandQueue(backend.context, properties=timed)
             if backend.capabilities.profiles_queues or self.track
             else cl.CommandQueue(backend.context)
@@ -47,6 +49,7 @@ class Stream:
         self._destroyed = False
         self._worker = Worker()
         self.capture: Capture | None = None
+        self.last_launch: cl.Event | None = None
 
     def check_capture(self) -> None:
         """Refuse what is about to run or wait, if a capture forbids it."""

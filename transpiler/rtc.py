@@ -3,8 +3,10 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import llvmlite.binding as llvm
@@ -31,6 +33,7 @@ class Source:
     text: bytes
     headers: Mapping[str, bytes]  # by the names under which they are included
     expressions: Sequence[bytes]  # each the address of a kernel or of a variable
+    keeps_types: bool = False  # the result's bitcode is to have full debug information
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Result:
     image: bytes
     names: list[str]  # the symbol that each expression refers to
     warnings: str
+    bitcode: bytes
 
 
 _PREPROCESSOR = {
@@ -124,10 +128,6 @@ def compile_source(source: Source, options: Sequence[str]) -> Result:
     """Raises CompileError, whose text is the log."""
     chosen = _Options(options)
     try:
-        find_clang()
-    except CompileError as error:
-        raise NoCompilerError(error.message) from error
-    try:
         return _compile(source, chosen, own_types=set())
     except CompileError as error:
         if own_types := set(_REDEFINED_TYPE.findall(error.message)):
@@ -135,21 +135,34 @@ def compile_source(source: Source, options: Sequence[str]) -> Result:
         raise
 
 
+def preprocess(source: Source, options: Sequence[str]) -> bytes:
+    """The source with all that it includes. It is the same as long as they are."""
+    with _unit(source, _Options(options), own_types=set()) as (unit, tidy):
+        return os.fsencode(tidy(os.fsdecode(unit.preprocess(device=True))))
+
+
 def _compile(source: Source, options: _Options, own_types: set[str]) -> Result:
+    with _unit(source, options, own_types) as (unit, tidy):
+        bitcode, names = _resolve_markers(unit.device_bitcode(), source.expressions)
+        image = make_image(bitcode, fast_math=options.fast_math, relocatable=options.relocatable)
+        return Result(image, names, "" if options.quiet else tidy("".join(unit.warnings)), bitcode)
+
+
+@contextmanager
+def _unit(
+    source: Source, options: _Options, own_types: set[str]
+) -> Iterator[tuple[TranslationUnit, Callable[[str], str]]]:
+    """The source in a scratch folder, and a function that takes that folder out of a text."""
+    try:
+        find_clang()
+    except CompileError as error:
+        raise NoCompilerError(error.message) from error
     with tempfile.TemporaryDirectory(prefix="cocl-") as scratch:
-
-        def tidy(text: str) -> str:
-            return re.sub(rf"{re.escape(scratch)}/(source|headers)/", "", text)
-
+        tidy = partial(re.compile(rf"{re.escape(scratch)}/(source/|headers/)?").sub, "")
         try:
-            unit = _lay_out(source, options, _preamble(options, own_types), Path(scratch))
-            bitcode, names = _resolve_markers(unit.device_bitcode(), source.expressions)
-            image = make_image(
-                bitcode, fast_math=options.fast_math, relocatable=options.relocatable
-            )
+            yield _lay_out(source, options, _preamble(options, own_types), Path(scratch)), tidy
         except (CompileError, OSError) as error:
-            raise ToolError(tidy(str(error))) from error
-        return Result(image, names, "" if options.quiet else tidy("".join(unit.warnings)))
+            raise ToolError(tidy(str(error))) from None
 
 
 def _preamble(options: _Options, own_types: set[str]) -> bytes:
@@ -180,6 +193,7 @@ def _lay_out(source: Source, options: _Options, preamble: bytes, scratch: Path) 
         standard=options.standard.replace("c++", "gnu++"),
         fast_math=options.intrinsics,
         contract=options.contract,
+        variable_names=source.keeps_types,
         relocatable=options.relocatable,
     )
     return TranslationUnit(main, flags, scratch)

@@ -26,6 +26,14 @@ class Metadata:
         """The first token of a field of a specialised node such as `!DILocation(line: 3)`."""
         return self._node(reference).after(key, ahead=2)
 
+    def has(self, reference: str | None, *words: str) -> bool:
+        """Whether any of `words` is among a node's keys, tags and flags."""
+        return not set(words).isdisjoint(self._node(reference).items)
+
+    def items(self, reference: str | None) -> list[str]:
+        """The references in a tuple such as `!{!1, !2}`."""
+        return [item for item in self._node(reference).items if item in self._definitions]
+
     def name(self, reference: str | None) -> str:
         """The source name of a function or variable."""
         return name_of(self.field(reference, "name") or "")
