@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from cocl.runtime import managed_variables
+from cocl.runtime.abi import Dim3
 from cocl.runtime.backend import Backend
 from cocl.runtime.background import Orders
 from cocl.runtime.errors import CudaError, Status
@@ -36,6 +37,7 @@ class Device:
             "cudaLimitMaxL2FetchGranularity": 64,
         }
         self.enabled_peers: set[int] = set()
+        self.preloaded: list[tuple[int, Dim3, int]] = []  # stub, block, dynamic shared memory
         self._find_symbol = find_symbol
         self._services = Services(GridControl(self.scheduler), Orders(backend), Habits(backend))
         self._launch_queue = LaunchQueue(self.scheduler, identity)
@@ -51,6 +53,7 @@ class Device:
             if table.find_stub and (stub := table.find_stub(name.encode())):
                 with suppress(CudaError):
                     self.function(stub).preload(block, shared)
+                    self.preloaded.append((stub, block, shared))
 
     def thread_stream(self) -> Stream:
         """The calling thread's default stream. A later thread may inherit it with the id."""
@@ -110,6 +113,7 @@ class Device:
         with self._loading:
             module = self._modules.pop(handle, None)
             self.scheduler.revision += 1
+            self.preloaded.clear()
             self._functions = {
                 stub: each for stub, each in self._functions.items() if each.module is not module
             }

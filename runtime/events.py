@@ -35,9 +35,14 @@ def create(scheduler: Scheduler, *, timed: bool) -> "Event":
 def timing(stream: Stream, report: Callable[[int], None]) -> Iterator[None]:
     """With the lock held: some time later, report the nanoseconds that the work inside took."""
     start, end = (create(stream.scheduler, timed=True) for _ in range(2))
-    first = start.enqueue(stream)
-    yield
-    last = end.enqueue(stream)
+    gate = cl.UserEvent(stream.scheduler.backend.context)  # or the host's own time would count
+    try:
+        stream.mark(after=gate)
+        first = start.enqueue(stream)
+        yield
+        last = end.enqueue(stream)
+    finally:
+        gate.set_status(cl.command_execution_status.COMPLETE)
 
     def finish() -> None:
         if last.command_execution_status == cl.command_execution_status.COMPLETE:

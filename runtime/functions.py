@@ -13,7 +13,7 @@ from cocl.runtime.c_values import read_pointers
 from cocl.runtime.capabilities import MAX_GRID, MAX_THREADS, REGISTER_FILE, WARP_SIZE
 from cocl.runtime.checking.kernels import checked_source
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
-from cocl.runtime.facts import observe
+from cocl.runtime.facts import Facts
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.habits import Habits
 from cocl.runtime.log import logger, warn_once
@@ -73,16 +73,12 @@ class Function:
         self.carveout = percent
         self._scheduler.revision += 1
 
-    def repeatable_plan(self, block: Dim3, shared: int) -> Plan | None:
-        """The plan that the shim may run for such launches, if they have its facts."""
+    def repeatable_plan(self, block: Dim3, shared: int) -> tuple[Plan, Facts] | None:
+        """The plan that the shim may run for such launches, and the facts that they must have."""
         plan = self._plans.get((block, shared))
-        if plan in self._tuners:
-            plan = self._tuners[plan].settled_plan
-        return plan if plan and plan.is_repeatable and not self._holds_host else None
-
-    def fits(self, plan: Plan, arguments: int) -> bool:
-        facts = plan.variant.facts
-        return not facts or facts <= observe(self.kernel, self._scheduler.memory, arguments)
+        if plan is None or not plan.is_repeatable or self._holds_host:
+            return None
+        return self._tuners[plan].verdict if plan in self._tuners else (plan, Facts())
 
     def preload(self, block: Dim3, shared: int) -> None:
         if tuner := self._tuners.get(self._plan(block, shared)):

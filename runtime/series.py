@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from ctypes import Array, pointer
 
+from cocl.runtime.facts import observe
 from cocl.runtime.functions import Launch
+from cocl.runtime.memory import Memory
 from cocl.runtime.shortcut_table import Route, Step, table
 from cocl.runtime.streams import Stream
 
@@ -18,7 +20,7 @@ class Series:
         scheduler, done = stream.scheduler, 0
         with scheduler.lock:
             if self._steps is None or self._revision != scheduler.revision:
-                self._steps, self._revision = self._prepare(), scheduler.revision
+                self._steps, self._revision = self._prepare(scheduler.memory), scheduler.revision
             if self._steps and not scheduler.is_synchronous and not stream.track:
                 if not stream.is_clear():
                     stream.mark()
@@ -28,12 +30,14 @@ class Series:
             launch(stream)
         stream.pace()
 
-    def _prepare(self) -> Array[Step] | None:
+    def _prepare(self, memory: Memory) -> Array[Step] | None:
         """None while any of them needs Python."""
         steps = []
         for each in self.launches:
-            plan = each.function.repeatable_plan(each.block, each.shared)
-            if plan is None or not each.function.fits(plan, each.arguments):
+            plan, facts = each.function.repeatable_plan(each.block, each.shared) or (None, None)
+            if not plan or (
+                facts and facts - observe(each.function.kernel, memory, each.arguments)
+            ):
                 return None
             steps.append(Step(pointer(Route(plan)), each.arguments, each.grid))
         return (Step * len(steps))(*steps)

@@ -8,19 +8,20 @@ out afresh which streams are open to it, so no other module has to think of the 
 import ctypes
 import logging
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 
 from cocl.runtime import texture_references
-from cocl.runtime.abi import HOST
+from cocl.runtime.abi import HOST, Dim3
 from cocl.runtime.c_values import read_pointers
 from cocl.runtime.checking import journal
 from cocl.runtime.device import Device
-from cocl.runtime.facts import DISTINCT, Fact, pointer_parameters
+from cocl.runtime.facts import DISTINCT, Facts, pointer_parameters
 from cocl.runtime.host_functions import caller
 from cocl.runtime.log import logger
 from cocl.runtime.memory import locate
 from cocl.runtime.module_format import Kernel
+from cocl.runtime.plans import Plan
 from cocl.runtime.records import DIM3
 from cocl.runtime.shortcut_blocks import Blocks
 from cocl.runtime.shortcut_table import (
@@ -46,7 +47,7 @@ class Shortcuts:
         self._lock = threading.Lock()
         self._basis: tuple[int, Device, int] | None = None  # thread, device, revision of its plans
         self._streams: dict[int, Stream] = {}  # by handle, in the order of their lanes
-        self._routes: dict[int, Route] = {}  # by index
+        self._routes: dict[int, tuple[tuple[Plan, Facts], Route]] = {}  # by index
         self._layout: int | None = None  # the revision of the memory, if any transfer is known
         self._free_slots = cycle(range(TRANSFERS))
         self._lessons: dict[str, Callable[..., None]] = {
@@ -106,7 +107,10 @@ class Shortcuts:
             self._routes.clear()
             self._forget_transfers()
             table.epoch += 1
+            for launch in device.preloaded:
+                self._add_route(device, *launch)
         self._streams.clear()
+        self._add_lane(0)
         self._basis = basis
 
     def _forget_transfers(self) -> None:
@@ -117,18 +121,23 @@ class Shortcuts:
         self, device: Device, stub: int, _grid: int, block_at: int, arguments: int, shared: int,
         stream: int,
     ) -> None:  # fmt: skip
-        block, function = DIM3.unpack_from(HOST, block_at), device.function(stub)
-        index = (stub + block[0] + shared) % ROUTES
-        if plan := function.repeatable_plan(block, shared):
-            if index not in self._routes or self._routes[index].plan is not plan:
-                guards = list(_guards(function.kernel, plan.variant.facts or ()))
-                self._routes[index] = Route(plan, stub, shared, guards)
-                table.routes[index] = ctypes.pointer(self._routes[index])
-            if DISTINCT in (plan.variant.facts or ()):
-                addresses = read_pointers(arguments, len(function.kernel.parameters))
-                for parameter in pointer_parameters(function.kernel):
-                    self._learn_block(device, addresses[parameter])
+        if DISTINCT in self._add_route(device, stub, DIM3.unpack_from(HOST, block_at), shared):
+            kernel = device.function(stub).kernel
+            addresses = read_pointers(arguments, len(kernel.parameters))
+            for parameter in pointer_parameters(kernel):
+                self._learn_block(device, addresses[parameter])
         self._add_lane(stream)
+
+    def _add_route(self, device: Device, stub: int, block: Dim3, shared: int) -> Facts:
+        """Returns the facts that the shim will check."""
+        function, index = device.function(stub), (stub + block[0] + shared) % ROUTES
+        if (verdict := function.repeatable_plan(block, shared)) is None:
+            return Facts()
+        plan, facts = verdict
+        if index not in self._routes or self._routes[index][0] != verdict:
+            route = Route(plan, stub, shared, list(_guards(function.kernel, facts)))
+            self._routes[index], table.routes[index] = (verdict, route), ctypes.pointer(route)
+        return facts
 
     def _learn_block(self, _device: Device, pointer_at: int, _size: int = 0) -> None:
         if len(runtime.visible) == 1:  # or freeing it might have to wait for another device
@@ -184,7 +193,7 @@ class Shortcuts:
         )
 
 
-def _guards(kernel: Kernel, facts: Iterable[Fact]) -> Iterator[Guard]:
+def _guards(kernel: Kernel, facts: Facts) -> Iterator[Guard]:
     for fact in facts:
         if fact == DISTINCT:
             yield from (Guard(each, 8, is_distinct=True) for each in pointer_parameters(kernel))

@@ -23,12 +23,12 @@ class Trial:
     samples: int = 0
 
     @property
-    def is_decided(self) -> bool:
-        return self.samples >= SAMPLES
+    def is_won(self) -> bool:
+        return self.samples > 0 and self.variant <= _NOISE * self.plain
 
     @property
     def is_lost(self) -> bool:
-        return self.is_decided and self.variant > _NOISE * self.plain
+        return self.samples >= SAMPLES and not self.is_won
 
 
 class Journal:
@@ -50,13 +50,6 @@ class Journal:
     def save(self, trial: Trial) -> None:
         """It replaces any that assumed more, which turned out not to hold."""
         others = (each for each in self if not each.facts >= trial.facts)
-        self._write([trial, *others][:MOST_VARIANTS])
-
-    def clear(self) -> None:
-        if self._trials:
-            self._write([])
-
-    def _write(self, trials: list[Trial]) -> None:
-        self._trials = trials
-        rows = [[sorted(each.facts), each.plain, each.variant, each.samples] for each in trials]
+        self._trials = [trial, *others][:MOST_VARIANTS]
+        rows = [[sorted(each.facts), each.plain, each.variant, each.samples] for each in self]
         self._cache.put(self._key, json.dumps(rows).encode())

@@ -57,16 +57,18 @@ class Tuner:
         return (self._trial and self._variants.get(self._trial.facts)) or self._plain
 
     @property
-    def settled_plan(self) -> Plan | None:
-        """The plan for every launch that has its facts, once no more is to be learnt from those."""
-        has_won = self._trial and self._trial.is_decided and self._plan is not self._plain
-        return self._plan if has_won or self.is_idle else None
+    def verdict(self) -> tuple[Plan, Facts] | None:
+        """The plan for every launch that has these facts, once no more is to be learnt from one."""
+        trial, plan = self._trial, self._plan
+        if trial and (trial.is_lost or (trial.is_won and plan is not self._plain)):
+            return plan, trial.facts
+        return (plan, Facts()) if self.is_idle else None
 
     def preload(self) -> None:
-        """Do now what the first launch would likely have to."""
-        events.create(self._scheduler, timed=True).destroy()
-        if (trial := next(iter(self._journal), None)) and not trial.is_lost:
-            self._fetch(trial)
+        """Expect the launches to be like those of the latest trial."""
+        self._trial = next(iter(self._journal), None)
+        if self._trial and not self._trial.is_lost:
+            self._fetch(self._trial)
 
     def enqueue(self, stream: Stream, grid: Dim3, arguments: int) -> None:
         facts = observe(self._kernel, self._scheduler.memory, arguments)
@@ -93,9 +95,8 @@ class Tuner:
 
     def _assume(self, facts: Facts) -> None:
         self._facts = facts
-        if self._trial and self._trial.facts <= facts:
-            return
-        if trial := self._journal.find(facts):
+        still_holds = self._trial and self._trial.facts <= facts
+        if trial := self._trial if still_holds else self._journal.find(facts):
             self._try(trial)
         elif self._is_eager or self._plain_time < math.inf:
             self._propose()
@@ -110,7 +111,7 @@ class Tuner:
     def _try(self, trial: Trial) -> None:
         self._trial, self._plain_time = trial, min(self._plain_time, trial.plain)
         if trial.is_lost:
-            self._give_up("the variant was slower before")
+            self._give_up("it gained nothing before")
         elif not self._variants.get(trial.facts):
             self._fetch(trial)
 
@@ -126,7 +127,7 @@ class Tuner:
         try:
             if self._is_eager or self._orders.is_ready(*program):
                 plan = self._variants[trial.facts] = self._build(variant)
-                self._unsampled[plan] = max(SAMPLES - trial.samples, 0)
+                self._unsampled[plan] = 0 if trial.is_won else SAMPLES - trial.samples
                 texts = sorted(each.text for each in trial.facts)
                 logger.info("%s: specialised for %s", kernel.display_name, texts)
         except (CudaError, cl.Error, OSError) as error:
@@ -139,7 +140,7 @@ class Tuner:
         if self.is_idle:
             return
         if plan is self._plain and nanoseconds < _LONG_NANOSECONDS:
-            self._journal.clear()
+            self._journal.save(Trial(self._facts or Facts(), nanoseconds / blocks, samples=SAMPLES))
             self._give_up("it is quick")
         elif plan is self._plain:
             self._plain_time = min(self._plain_time, nanoseconds / blocks)
@@ -147,7 +148,7 @@ class Tuner:
                 trial.plain = self._plain_time
             else:
                 self._propose()
-        elif plan is self._plan and trial:
+        elif plan is self._plan and trial and not trial.is_won:
             trial.variant = min(trial.variant, nanoseconds / blocks)
             trial.samples += 1
             self._journal.save(trial)

@@ -65,17 +65,17 @@ int main(int argc, char** argv) {
   CHECK_EQ(int(pageable.back()), 3);
 
   void* memory;
-  auto cycle = [&] { cudaMalloc(&memory, 1000), cudaFree(memory); };
-  measure("allocate and free 1 kB", 200, cycle);
+  measure("allocate and free 1 kB", 200, [&] { cudaMalloc(&memory, 1000), cudaFree(memory); });
   measure("allocate and free 1 GB", 5, [&] { cudaMalloc(&memory, 4 * bytes), cudaFree(memory); });
 
   std::deque<void*> live;
-  auto allocate = [&] { cudaMalloc(&live.emplace_back(), 1 + bench::hash(launches + live.size()) % 2000); };
+  unsigned made = 0;
+  auto allocate = [&] { cudaMalloc(&live.emplace_back(), 1 + bench::hash(++made) % 2000); };
   for (const size_t count : {10, 100000}) {
     while (live.size() < (bench::small ? count / 10 : count)) allocate();
     const std::string among = " among " + std::to_string(count) + " allocations";
     measure("launch" + among, 4000, launch);
-    measure("free the oldest and allocate" + among, 200, [&] { cudaFree(live.front()), live.pop_front(), allocate(); });
+    measure("free one, allocate another size" + among, 200, [&] { cudaFree(live.front()), live.pop_front(), allocate(); });
   }
   CHECK_CUDA(cudaGetLastError());
   CHECK_EQ(total.read()[0], launches);

@@ -45,6 +45,6 @@ def test_a_variant_is_built_in_the_background_and_kept(compile_cuda, run_program
         assert time.monotonic() < deadline
         time.sleep(1)
     assert "built churn" not in later
-    assert later.index("specialised for") < later.index("cudaMalloc(")  # as the device starts
+    assert later.index("specialised for") < later.index("cudaLaunchKernel(")
     assert "specialised for" not in log(3_000_000, "off")
     assert "form, specialised" not in log(3_000_001)

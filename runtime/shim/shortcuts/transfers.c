@@ -1,6 +1,9 @@
 /* Repeats small copies and fills that have the same arguments as an earlier one. */
 #include "table.h"
 
+/* On NVIDIA a short write takes half as long as a fill. */
+static const char ZEROS[256];
+
 static struct transfer find_transfer(struct transfer call) {
   for (const struct transfer *each = table->transfers; each < table->transfers + TRANSFERS; each++)
     if (each->target == call.target && each->source == call.source && each->size == call.size &&
@@ -20,6 +23,8 @@ static int enqueue(const struct transfer *it, void *queue) {
       return table->write(queue, it->buffer, it->waits, it->offset, it->size, it->source, NO_EVENTS) ||
              (it->waits && table->finish(queue));
     default:
+      if (!byte && it->size <= sizeof ZEROS)
+        return table->write(queue, it->buffer, false, it->offset, it->size, ZEROS, NO_EVENTS);
       return table->fill(queue, it->buffer, &byte, 1, it->offset, it->size, NO_EVENTS);
   }
 }
