@@ -29,6 +29,7 @@ from cocl.transpiler.passes.contraction import contract_products
 from cocl.transpiler.passes.cuda_arithmetic import define_arithmetic
 from cocl.transpiler.passes.cuda_calls import lower_cuda_calls
 from cocl.transpiler.passes.dead_code import remove_dead_code
+from cocl.transpiler.passes.early_loads import keep_loads_early
 from cocl.transpiler.passes.external_calls import bind_external_calls
 from cocl.transpiler.passes.grid_sync import prepare_grid_sync
 from cocl.transpiler.passes.implicit_waits import add_implicit_waits
@@ -124,7 +125,7 @@ def _lower(
 def _forms(kernel: Kernel) -> Iterator[tuple[Form, Kernel]]:
     """Each form that is right for the kernel, starting with the best that runs on any device."""
     if not kernel.find(Sync):
-        yield Form.UNIFORM, kernel
+        yield Form.UNIFORM, _for_nvidia(kernel)
         return
     portable = without_native_code(kernel)
     cut = portable.clone()
@@ -133,7 +134,13 @@ def _forms(kernel: Kernel) -> Iterator[tuple[Form, Kernel]]:
             yield Form.UNIFORM, _finished(uniform_form(portable))
         yield Form.LINEAR, _finished(linear_form(cut, lockstep))
     yield Form.RESUMABLE, _finished(resumable_form(portable))
-    yield Form.NATIVE, _finished(native_form(kernel))
+    yield Form.NATIVE, _for_nvidia(native_form(kernel))
+
+
+def _for_nvidia(kernel: Kernel) -> Kernel:
+    """This comes last, as the forms' analyses would take its false dependences for true ones."""
+    keep_loads_early(kernel)
+    return _finished(kernel)
 
 
 def _finished(kernel: Kernel) -> Kernel:

@@ -125,6 +125,8 @@ class _KernelPrinter:
                     yield f"{self.expressions.declarator(pointer)} = {cast};"
 
     def _storage(self) -> Iterator[str]:
+        if Role.CONSTANTS in self.kernel.hidden:
+            yield "COCL_ALIGN_CONSTANTS(cocl_constants);"
         if Role.SHARED in self.kernel.hidden:
             yield "COCL_DYNAMIC_SHARED(cocl_shared, cocl_shared_argument);"
         for scratch in self.kernel.operands(Scratch):

@@ -27,10 +27,6 @@
 #define COCL_STACK_BYTES 4096
 #endif
 
-#ifndef COCL_STACK_BYTES
-#define COCL_STACK_BYTES 4096
-#endif
-
 // In heap mode a pointer loaded from memory is derived from the heap, whatever it came from.
 #ifdef COCL_HEAP
 #define COCL_RESTRICT
@@ -55,4 +51,11 @@
 #define COCL_DYNAMIC_SHARED(name, argument) __local uint4 name[(COCL_SHARED_BYTES + 15) / 16]
 #else
 #define COCL_DYNAMIC_SHARED(name, argument) __local uint4 *name = argument
+#endif
+
+// Only if it sees that they are aligned does NVIDIA's assembler load four constants at once.
+#ifdef COCL_PTX
+#define COCL_ALIGN_CONSTANTS(constants) constants = (__constant uchar *)((ulong)constants & -16)
+#else
+#define COCL_ALIGN_CONSTANTS(constants)
 #endif

@@ -49,3 +49,18 @@ float cocl_approximate_sqrt(float x) {
 float cocl_mad_f32(float a, float b, float c) { return a * b + c; }
 
 double cocl_mad_f64(double a, double b, double c) { return a * b + c; }
+
+// Each returns x, but on NVIDIA only once `loaded` has arrived.
+#ifdef COCL_PTX
+#define COCL_AFTER(real, word) __asm__("" : real(x) : word(loaded));
+#else
+#define COCL_AFTER(real, word)
+#endif
+
+float cocl_f32_after_i32(float x, uint loaded) { COCL_AFTER("+f", "r") return x; }
+
+float cocl_f32_after_i64(float x, ulong loaded) { COCL_AFTER("+f", "l") return x; }
+
+double cocl_f64_after_i32(double x, uint loaded) { COCL_AFTER("+d", "r") return x; }
+
+double cocl_f64_after_i64(double x, ulong loaded) { COCL_AFTER("+d", "l") return x; }
