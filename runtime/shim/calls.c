@@ -138,7 +138,7 @@ static void start(void) {
   pthread_mutex_unlock(&starting);
 }
 
-bool is_running(void) { return state == RUNNING; }
+bool is_ordinary_call(void) { return state == RUNNING && depth == 1 && !sole_caller; }
 
 static cudaError_t bind_entry(struct entry *entry) {
   if (state == CLOSED || (sole_caller && !pthread_equal(sole_caller, pthread_self())))

@@ -73,9 +73,9 @@ UNSTARTED = re.compile(r"\w+_(STATUS_NOT_INITIALIZED|SETUP_FAILED)")
 ENTRY_POINT = """
 {result} {name}({parameters}) {{
   static struct entry entry = {{.name = "{name}"}};
-  IN_CALL;
+  IN_CALL;{shortcut}
   cudaError_t status = prepare_call(&entry);
-  if (status != cudaSuccess) return {failure};{shortcut}
+  if (status != cudaSuccess) return {failure};
   UNINTERRUPTED;
   IN_PYTHON;
   return {call};
@@ -87,9 +87,9 @@ cudaError_t {name}({parameters}) {{
   static struct entry entry = {{.name = "{name}"}};
   IN_CALL;
   const struct question question = {{&entry, {{{details}}}}};
+  if (recall(&question, {answer}, sizeof *{answer})) return cudaSuccess;
   cudaError_t status = prepare_call(&entry);
   if (status == cudaSuccess) {{
-    if (recall(&question, {answer}, sizeof *{answer})) return cudaSuccess;
     UNINTERRUPTED;
     IN_PYTHON;
     status = {call};

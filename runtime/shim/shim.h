@@ -19,7 +19,8 @@ struct entry {
   void *_Atomic function;
 };
 
-bool is_running(void);
+/* Whether the runtime runs, and this call is neither inside another nor made during exit. */
+bool is_ordinary_call(void);
 bool is_main_thread(void);
 /* Starts the block of an entry point. An exit waits for its end, and it may not be nested. */
 #define IN_CALL __attribute__((cleanup(leave_call))) char in_call = enter_call()

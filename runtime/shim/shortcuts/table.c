@@ -28,7 +28,7 @@ void leave_python(char *unused) {
 }
 
 bool claim(void) {
-  if (!is_running()) return false;
+  if (!is_ordinary_call()) return false;
   pthread_mutex_lock(&lock);
   return (!threads_in_python && pthread_equal(table->owner, pthread_self())) || unclaim(false);
 }
