@@ -110,6 +110,12 @@ class Capabilities:
         return not self.ptx
 
     @property
+    def keeps_own_builds(self) -> bool:
+        """Whether to leave builds in the driver's cache. Asked for a binary, PoCL 3 compiles each
+        kernel a second time, for work-groups of any size."""
+        return self.kind is Kind.CPU and "PoCL 3." in self.versions
+
+    @property
     def has_thread_locals(self) -> bool:
         """Whether the driver breaks on a thread whose thread-local objects were destroyed."""
         return self.kind is Kind.SIMULATOR

@@ -127,6 +127,11 @@ def refusals():
     return {name: each.run(1) for name, each in programs.items()} | {"then": answer()}
 
 
+def rejection():
+    program = uniform("this is no OpenCL C")
+    return [program.run(1) for _ in range(2)]
+
+
 def registration():
     """A module that is registered twice stays until it is unregistered twice."""
     program = uniform("out[0] = 7;")

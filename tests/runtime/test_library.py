@@ -80,6 +80,18 @@ def test_refused_launches_say_why_and_do_no_harm(client):
         assert words in log
 
 
+def test_a_rejected_source_is_saved_privately_without_the_cache(client, device, tmp_path):
+    (tmp_path / "cocl").touch()
+    env = {"XDG_CACHE_HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
+    seen, log = client("rejection", device=device, **env)
+    assert seen == ["cudaErrorNoKernelImageForDevice"] * 2
+    (saved,) = tmp_path.glob("cocl-*.cl")
+    assert log.count(f"The OpenCL C is in {saved}.") == 1
+    assert "could not build probe(int*)" in log and ":2:1: " in log
+    assert saved.read_text().splitlines()[1] == "this is no OpenCL C"
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+
+
 def test_pinned_memory_out_of_reach_is_refused(client):
     seen, log = client("pinned_argument", COCL_MEMORY="heap")
     assert seen == "cudaErrorNotSupported"
