@@ -29,6 +29,12 @@ target_link_libraries(cocl PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(cocl PRIVATE LINKER:-z,nodelete LINKER:--no-undefined)
 set_target_properties(cocl PROPERTIES C_STANDARD 11 C_VISIBILITY_PRESET hidden SOVERSION 1)
 
+# `cocl devices` runs this, to learn whether programs can start.
+add_executable(cocl-runtime-probe cli/devices/runtime_probe.c)
+target_include_directories(cocl-runtime-probe PRIVATE ${headers})
+target_link_libraries(cocl-runtime-probe PRIVATE cocl)
+set_target_properties(cocl-runtime-probe PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH $ORIGIN)
+
 # A library that is used where it was built runs on the Python that built it.
 file(WRITE ${PROJECT_BINARY_DIR}/python-path "${Python_EXECUTABLE}\n")
 
@@ -36,5 +42,6 @@ file(WRITE ${PROJECT_BINARY_DIR}/python-path "${Python_EXECUTABLE}\n")
 file(WRITE ${PROJECT_BINARY_DIR}/linker-script "INPUT(libcocl.so.1)\n")
 set(destination cocl/runtime/lib)
 install(TARGETS cocl LIBRARY DESTINATION ${destination} NAMELINK_SKIP)
+install(TARGETS cocl-runtime-probe RUNTIME DESTINATION ${destination})
 install(FILES ${PROJECT_BINARY_DIR}/linker-script DESTINATION ${destination} RENAME libcocl.so)
 install(FILES ${PROJECT_BINARY_DIR}/abi.json DESTINATION ${destination})

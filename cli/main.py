@@ -11,7 +11,7 @@ from cocl.cli.profile import command as profile
 from cocl.cli.scan import command as scan
 
 PLAIN_COMMANDS = {
-    "devices": "list the OpenCL devices and what each can do",
+    "devices": "list the OpenCL devices and what each can do, and check the installation",
     "env": 'print the settings that make cocl stand in for nvcc: eval "$(cocl env)"',
 }
 """Sub-commands without options, each a function `run() -> int` in the module of its name."""

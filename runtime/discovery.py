@@ -1,12 +1,9 @@
 """Lists the OpenCL devices and picks those that COCL_DEVICE and CUDA_VISIBLE_DEVICES mean."""
 
 import functools
-import os
-import sys
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
-from cocl.runtime import process, settings
+from cocl.runtime import drivers, process, settings
 from cocl.runtime.capabilities import CPU_THREAD_STACK, Capabilities, examine
 from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.log import logger
@@ -21,26 +18,6 @@ _NO_DEVICE = (
 _ALIASES = {"pocl": "portable computing language"}
 
 
-def _standalone_driver() -> Path | None:
-    """Intel's CPU runtime from PyPI, whose own .icd file holds a wrong path."""
-    for folder in map(Path, sys.path):
-        if any(folder.glob("intel_opencl_rt-*.dist-info")):
-            for lib in (folder.parent.parent, folder / "lib", folder):
-                if (driver := lib / "libintelocl.so").exists():
-                    return driver
-    return None
-
-
-def _unregistered_drivers() -> Iterator[str]:
-    """Drivers that are often installed with no .icd file. The loader skips any that is absent."""
-    if "OCL_ICD_VENDORS" not in os.environ:
-        yield "libnvidia-opencl.so.1"
-    if "oclgrind" in settings.device().lower():
-        yield from map(str, Path("/usr").glob("lib*/oclgrind/liboclgrind-rt-icd.so"))
-    if driver := _standalone_driver():
-        yield str(driver)
-
-
 def _devices_of(platform: cl.Platform) -> list[Capabilities]:
     try:
         usable = [each for each in platform.get_devices() if each.available]
@@ -53,11 +30,10 @@ def _devices_of(platform: cl.Platform) -> list[Capabilities]:
 @functools.cache
 def list_devices() -> tuple[Capabilities, ...]:
     """Every device, the best first."""
-    drivers = filter(None, [os.environ.get("OCL_ICD_FILENAMES"), *_unregistered_drivers()])
     with (
         process.state_kept(),
         process.thread_stacks(CPU_THREAD_STACK),
-        process.environment(OCL_ICD_FILENAMES=":".join(drivers), POCL_SIGFPE_HANDLER="0"),
+        process.environment(OCL_ICD_FILENAMES=":".join(drivers.named()), POCL_SIGFPE_HANDLER="0"),
     ):
         try:
             platforms = cl.get_platforms()
@@ -85,7 +61,8 @@ def choose(devices: Sequence[Capabilities], wanted: str) -> Capabilities:
         if matches:
             return matches[0]
     listing = "".join(f"\n  {index}: {each}" for index, each in enumerate(devices))
-    raise PlatformError(Status.NO_DEVICE, f"COCL_DEVICE={wanted} matches none of:{listing}")
+    reason = f"COCL_DEVICE={wanted} matches none of:{listing}\nGive an index, or a part of a name"
+    raise PlatformError(Status.NO_DEVICE, reason)
 
 
 def family(devices: Sequence[Capabilities], wanted: str) -> list[Capabilities]:
