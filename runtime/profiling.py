@@ -14,6 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cached_property
+from typing import NamedTuple
 
 from cocl.runtime import discovery, settings
 from cocl.runtime.abi import CONSTANTS
@@ -89,13 +90,20 @@ def in_call(name: str) -> str:
     return f"{name} in {_thread.call}"
 
 
+class _Queued(NamedTuple):
+    number: int
+    moment: int  # just after its commands were queued
+    first: cl.Event
+    last: cl.Event
+
+
 class Track:
     """The work of one stream. Each piece is recorded when it is queued, and when it has ended."""
 
     def __init__(self, device: Capabilities) -> None:
         self.handle = CONSTANTS["cudaStreamPerThread"]  # by which the program knows the stream
         self._device = device
-        self._unfinished: deque[tuple[int, cl.Event, cl.Event]] = deque()
+        self._unfinished: deque[_Queued] = deque()
         self._lock = threading.Lock()
 
     @cached_property
@@ -128,11 +136,11 @@ class Track:
     def collect(self) -> None:
         """Record the device's times of the work that has ended."""
         with self._lock:
-            while self._unfinished and is_complete(self._unfinished[0][2]):
-                number, first, last = self._unfinished.popleft()
+            while self._unfinished and is_complete(self._unfinished[0].last):
+                number, moment, first, last = self._unfinished.popleft()
                 with suppress(cl.Error):  # a command that failed has no times
                     times = first.profile.queued, first.profile.start, last.profile.end
-                    record("timed", work=number, times=times)
+                    record("timed", work=number, queued=moment, times=times)
 
     def _announce(self, category: str, name: str, details: dict[str, object]) -> int:
         number = _new_number()
@@ -141,5 +149,5 @@ class Track:
         return number
 
     def _follow(self, number: int, first: cl.Event, last: cl.Event) -> None:
-        self._unfinished.append((number, first, last))
+        self._unfinished.append(_Queued(number, now(), first, last))
         self.collect()

@@ -54,7 +54,8 @@ class Span:
 class _Clock:
     """How far the host's clock is ahead of a device's.
 
-    A command is recorded after it was queued, and again after it has ended. Both give a bound.
+    The host notes a time after a command was queued, and one after it has ended.
+    Each gives a bound.
     """
 
     def __init__(self) -> None:
@@ -109,7 +110,7 @@ class _Process:
                     span.link = self._links.setdefault(thread, _new_link())
                 self._work[record["work"]] = span
             case "timed":
-                return self._on_device(self._work.pop(record["work"]), time, *record["times"])
+                return self._on_device(self._work.pop(record["work"]), record)
             case "done":
                 return self._in_turn(self._work.pop(record["work"]), record["start"], time)
             case "stream":
@@ -137,8 +138,9 @@ class _Process:
         self.streams[lane.number] = _Stream(lane, _handle(record["handle"], thread), name)
         self.devices[record["device"]] = record["name"]
 
-    def _on_device(self, span: Span, now: int, queued: int, start: int, end: int) -> Span:
-        bound = min(span.start - min(queued, start), now - end)
+    def _on_device(self, span: Span, record: Record) -> Span:
+        now, (queued, start, end) = record["time"], record["times"]
+        bound = min(record["queued"] - min(queued, start), now - end)
         offset = self._clocks[span.lane.device].offset(now, bound)
         return self._in_turn(span, start + offset, max(start, end) + offset)
 

@@ -79,9 +79,10 @@ def cudaMemcpyPeerAsync(
         to_memory, to, to_offset = _locate(target, to_device, size)
         from_memory, start, from_offset = _locate(source, from_device, size)
         stream.scheduler.wait(stream.pending(with_prerequisites=True))
-        for done in range(0, size, _STAGE_SIZE):
-            data = from_memory.read(start, from_offset + done, min(size - done, _STAGE_SIZE))
-            to_memory.write(to, to_offset + done, data)
+        with stream.work("copy", "device to peer", bytes=size):
+            for done in range(0, size, _STAGE_SIZE):
+                data = from_memory.read(start, from_offset + done, min(size - done, _STAGE_SIZE))
+                to_memory.write(to, to_offset + done, data)
 
 
 def cudaMemcpyPeer(target: int, to_device: int, source: int, from_device: int, size: int) -> None:
