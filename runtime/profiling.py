@@ -110,7 +110,8 @@ class Track:
     def _number(self) -> int:
         """A stream is introduced with its first work."""
         number, device = _new_number(), self._device
-        ordinal = [*discovery.visible_devices(), device].index(device)
+        visible = [each.device for each in discovery.visible_devices()]
+        ordinal = [*visible, device.device].index(device.device)  # Python code may use any other
         record("stream", stream=number, handle=self.handle, device=ordinal, name=device.name)
         return number
 

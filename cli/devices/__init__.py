@@ -22,7 +22,8 @@ def run() -> int:
 
 def _list_devices() -> list[str]:
     """Print the list. Returns why programs would get no device, if they would not."""
-    listed, problems = 0, []
+    listed = 0
+    problems: list[str] = []
     while True:  # it goes on after a device whose driver has crashed
         trial = trials.run_module("listing", str(listed))
         print(trial.output, end="", flush=True)

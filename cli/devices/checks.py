@@ -26,7 +26,8 @@ def runtime() -> Iterator[str]:
     if missing:
         yield f"{folder} lacks {', '.join(missing)}. Install cocl again with pip, which builds them"
     elif (trial := trials.run(folder / _PROBE)).status != 0:
-        yield f"programs cannot start the runtime: a trial {trial.failure}".replace("\ncocl: ", "\n")
+        failure = trial.failure.replace("\ncocl: ", "\n")
+        yield f"programs cannot start the runtime: a trial {failure}"
 
 
 def drivers() -> Iterator[str]:

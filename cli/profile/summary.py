@@ -77,7 +77,7 @@ class Summary:
                 rows = _rows(table, len(table) if is_work else _HOST_ROWS)
                 yield from _table(title, rows, work if is_work else run)
         if self._unfinished:
-            yield "\nNot counted, as the program ended before it saw them end:"
+            yield "\nNot counted, as they were not seen to end or have no times:"
             for name, count in self._unfinished.items():
                 yield f"{count:9}  {_shortened(name)}"
         if timeline.unreadable:

@@ -54,8 +54,8 @@ class Span:
 class _Clock:
     """How far the host's clock is ahead of a device's.
 
-    The host notes a time after a command was queued, and one after it has ended.
-    Each gives a bound.
+    The host notes a time after a command was queued, and one after it has ended. Each
+    gives a bound.
     """
 
     def __init__(self) -> None:
@@ -95,12 +95,9 @@ class _Process:
         thread = Lane(self.pid, record["tid"], None, record.get("domain", ""))
         match kind:
             case "call":
-                span = Span(Category.CALL, record["name"], thread, record["start"], time)
-                span.details, span.link = (
-                    {"result": record["result"]},
-                    self._links.pop(thread, None),
-                )
-                return span
+                name, start, details = record["name"], record["start"], {"result": record["result"]}
+                link = self._links.pop(thread, None)
+                return Span(Category.CALL, name, thread, start, time, details, link=link)
             case "preparation":
                 return Span(Category.PREPARATION, record["name"], thread, record["start"], time)
             case "work":

@@ -133,7 +133,7 @@ def test_nvtx_needs_no_library(run_program, tmp_path, compiler, standard):
 def test_a_crash_loses_nothing_that_was_seen_to_end(profile, profiled):
     seen = profile(profiled, "crash", status=-signal.SIGKILL)
     assert seen.row("count()")[0] == "1"
-    assert re.search(r"saw them end:\n +1  wait_for", seen.stderr)
+    assert re.search(r"have no times:\n +1  wait_for", seen.stderr)
     assert seen.named("held")[0]["args"] == {"unfinished": True}
 
 
