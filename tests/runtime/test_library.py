@@ -134,6 +134,7 @@ def test_builds_are_cached_privately_and_survive_damage(client, tmp_path):
 
     assert run() == (True, False)
     assert run() == (False, True)
+    assert len(list(tmp_path.glob("pocl/**/probe.so"))) <= 1  # PoCL has compiled it once
     for entry in (tmp_path / "cocl").iterdir():
         assert stat.S_IMODE(entry.stat().st_mode) == 0o600
         entry.write_bytes(entry.read_bytes()[:-1])

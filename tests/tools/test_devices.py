@@ -18,7 +18,7 @@ FIRST_CONTEXT_CRASHES = """
 import os, sys
 if sys.orig_argv[-2:] == ["cocl.cli.devices.listing", "0"]:
     import pyopencl
-    pyopencl.Context = lambda devices: os.abort()
+    pyopencl.Context = type("Context", (), {"__init__": lambda *_: os.abort()})
 """
 
 
