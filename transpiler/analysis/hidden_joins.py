@@ -37,8 +37,11 @@ def has_hidden_join(kernel: Kernel, flow: Flow) -> bool:
 
 
 def _branching_sides(branch: Block, region: set[Block]) -> int:
+    def onward(block: Block) -> list[Block]:
+        return [] if _branches(block) else block.successors
+
     sides = (
-        reachable([start], lambda block: block.successors, lambda block: block not in region)
+        reachable([start], onward, lambda block: block not in region)
         for start in set(branch.successors)
     )
     return sum(any(map(_branches, side)) for side in sides)

@@ -102,7 +102,7 @@ def _late_write(approach: _Approach, divergence: Divergence, order: list[Block])
         skipped = approach.goals & region
         if not skipped:
             continue
-        first = min(position[barrier] for barrier in skipped)
+        first = min(map(position.__getitem__, skipped))
         late = (block for block in approach.ways_out(branch) if position[block] > first)
         if any(isinstance(each, ins.Store | ins.Atomic) for block in late for each in block):
             return True

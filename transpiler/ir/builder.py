@@ -164,11 +164,12 @@ def rewrite(kernel: Routine, rule: Rule) -> None:
         builder = Builder(block)
         instructions, block.instructions = block.instructions, []
         for instruction in instructions:
-            instruction.operands = [replacements.get(each, each) for each in instruction.operands]
+            if replacements:
+                instruction.operands = [replacements.get(v, v) for v in instruction.operands]
             builder.locate = instruction.locate
             result = rule(builder, instruction)
             if result is None:
-                builder.add(instruction)
+                builder.block.instructions.append(instruction)
             else:
                 replacements[instruction] = result
                 _inherit_name(result, instruction)

@@ -45,10 +45,11 @@ def components(roots: Iterable[N], successors: Callable[[N], Iterable[N]]) -> li
     for node in predecessors:
         for successor in successors(node):
             predecessors[successor].append(node)
+    rank = {node: index for index, node in enumerate(predecessors)}
     found, placed = [], set[N]()
     for node in predecessors:
         if members := reachable([node], predecessors.__getitem__, placed.__contains__):
-            found.append([each for each in predecessors if each in members])
+            found.append(sorted(members, key=rank.__getitem__))
             placed |= members
     return found[::-1]
 

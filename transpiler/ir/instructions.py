@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
-from itertools import takewhile
-from typing import cast
+from typing import Self
 
 from cocl.transpiler.errors import CompileError, Location
 from cocl.transpiler.ir.types import Type
@@ -24,6 +23,12 @@ class Instruction(Value):
     _: KW_ONLY
     locate: Locator = nowhere
     declared: bool = False  # the source keeps this value in a variable called `name`
+
+    def __copy__(self) -> Self:
+        """As `copy` would do unaided, in a third of the time."""
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__.copy()
+        return twin
 
     @property
     def has_effect(self) -> bool:
@@ -269,15 +274,21 @@ class Block:
 
     @property
     def phis(self) -> list[Phi]:
-        return cast(list[Phi], list(takewhile(lambda each: isinstance(each, Phi), self)))
+        phis = []
+        for each in self.instructions:
+            if not isinstance(each, Phi):
+                break
+            phis.append(each)
+        return phis
 
     @property
     def terminator(self) -> Terminator:
-        return cast(Terminator, self.instructions[-1])
+        return self.instructions[-1]  # type: ignore[return-value]
 
     @property
     def successors(self) -> list["Block"]:
-        return list(dict.fromkeys(self.terminator.targets))
+        targets = self.terminator.targets
+        return targets[:] if len(targets) < 2 else list(dict.fromkeys(targets))
 
     def retarget(self, old: "Block", new: "Block") -> None:
         """Go to `new` wherever this block went to `old`."""

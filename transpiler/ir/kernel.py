@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
+from itertools import chain
+from operator import attrgetter
 from typing import Self, TypeVar
 
 from cocl.runtime.module_format import Role
@@ -50,11 +52,10 @@ class Routine:
 
     def blocks(self) -> list[Block]:
         """The reachable blocks, each after those that dominate it."""
-        return reverse_postorder(self.entry, lambda block: block.successors)
+        return reverse_postorder(self.entry, attrgetter("successors"))
 
     def instructions(self) -> Iterator[Instruction]:
-        for block in self.blocks():
-            yield from block
+        return chain.from_iterable(map(attrgetter("instructions"), self.blocks()))
 
     def find(self, kind: type[V]) -> list[V]:
         """The instructions of one class."""
@@ -66,8 +67,8 @@ class Routine:
 
     def operands(self, kind: type[V]) -> list[V]:
         """The values of one class that are used, in order of first use."""
-        used = (value for each in self.instructions() for value in each.operands)
-        return list(dict.fromkeys(value for value in used if isinstance(value, kind)))
+        used = [value for each in self.instructions() for value in each.operands]
+        return list(dict.fromkeys([value for value in used if isinstance(value, kind)]))
 
     def users(self) -> Mapping[Value, list[Instruction]]:
         """Who uses each value, once for each use."""
@@ -79,7 +80,7 @@ class Routine:
 
     def substitute(self, replacements: Mapping[Value, Value]) -> None:
         for instruction in self.instructions():
-            instruction.operands = [_replaced(each, replacements) for each in instruction.operands]
+            instruction.operands = _replaced(instruction.operands, replacements)
 
     def clone(self) -> Self:
         """A copy with blocks and instructions of its own."""
@@ -97,10 +98,13 @@ class Routine:
         return clone
 
 
-def _replaced(value: Value, replacements: Mapping[Value, Value]) -> Value:
-    if isinstance(value, Aggregate):
-        return Aggregate(value.type, [_replaced(each, replacements) for each in value.members])
-    return replacements.get(value, value)
+def _replaced(values: list[Value], replacements: Mapping[Value, Value]) -> list[Value]:
+    return [
+        Aggregate(each.type, _replaced(each.members, replacements))
+        if type(each) is Aggregate
+        else replacements.get(each, each)
+        for each in values
+    ]
 
 
 @dataclass(eq=False)

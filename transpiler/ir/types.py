@@ -44,7 +44,7 @@ class Int(Type):
 
     bits: int
 
-    @property
+    @cached_property
     def size(self) -> int:
         return 1 << ((self.bits - 1) // 8).bit_length()
 
