@@ -119,4 +119,4 @@ def check(data: bytes) -> None:
                 "with cocl-compile -ptx, or with cocl's NVRTC",
             )
     with reading():
-        module_format.container_size(module_format.from_text(data))
+        module_format.first_container(module_format.from_text(data))

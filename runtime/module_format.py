@@ -10,12 +10,15 @@ import struct
 import zlib
 from dataclasses import asdict, dataclass
 from enum import IntEnum, StrEnum
-from typing import Any
+
+from cocl.runtime import typed_json
 
 VERSION = 2
 MAGIC = b"\x7fCOCLBIN"
 TEXT_MAGIC, TEXT_END = b"//COCLTXT", b"."  # around a container in base64
 HEADER = struct.Struct("<8sHHIQ")  # magic, version, content, CRC-32 and size of the payload
+MOST_BYTES = 1 << 30  # of a payload, compressed or not
+_TOO_LARGE = f"the device code exceeds the limit of {MOST_BYTES >> 30} GiB"
 
 
 class FormatError(Exception):
@@ -151,6 +154,8 @@ class Module:
 
 def pack(content: Content, payload: bytes) -> bytes:
     """Compress `payload` into a container."""
+    if len(payload) > MOST_BYTES:
+        raise FormatError(_TOO_LARGE)
     body = zlib.compress(payload)
     return HEADER.pack(MAGIC, VERSION, content, zlib.crc32(body), len(body)) + body
 
@@ -161,30 +166,45 @@ def container_size(data: bytes) -> int:
         raise FormatError("this is not device code from cocl: rebuild it with cocl-compile")
     if len(data) < HEADER.size:
         raise FormatError("the device code is truncated")
-    _, version, _, _, size = HEADER.unpack_from(data)
+    _, version, content, _, size = HEADER.unpack_from(data)
     if version > VERSION:
         raise FormatError(
             f"the device code has format version {version}, and this cocl reads up to "
             f"{VERSION}: upgrade cocl"
         )
+    if not version or content not in tuple(Content) or size > MOST_BYTES:
+        raise FormatError("the device code is corrupt: its header is not valid")
     return HEADER.size + int(size)
+
+
+def first_container(data: bytes) -> bytes:
+    """The container that `data` starts with, which is checked to be whole."""
+    size = container_size(data)
+    if len(data) < size:
+        raise FormatError("the device code is truncated")
+    if zlib.crc32(data[HEADER.size : size]) != HEADER.unpack_from(data)[3]:
+        raise FormatError("the device code is corrupt: its checksum does not match")
+    return data[:size]
+
+
+def content_of(container: bytes) -> Content:
+    return Content(HEADER.unpack_from(container)[2])
 
 
 def unpack(data: bytes, content: Content) -> bytes:
     """The payload of the container that `data` starts with."""
-    size = container_size(data)
-    if len(data) < size:
-        raise FormatError("the device code is truncated")
-    _, _, found, checksum, _ = HEADER.unpack_from(data)
-    body = data[HEADER.size : size]
-    if zlib.crc32(body) != checksum:
-        raise FormatError("the device code is corrupt: its checksum does not match")
-    if found != content:
+    container, stream = first_container(data), zlib.decompressobj()
+    if content_of(container) is not content:
         raise FormatError(f"the device code is not of the kind '{content.name.lower()}'")
     try:
-        return zlib.decompress(body)
+        payload = stream.decompress(container[HEADER.size :], MOST_BYTES + 1)
     except zlib.error as error:
         raise FormatError(f"the device code is corrupt: {error}") from error
+    if len(payload) > MOST_BYTES:
+        raise FormatError(_TOO_LARGE)
+    if not stream.eof:
+        raise FormatError("the device code is truncated")
+    return payload
 
 
 def to_text(container: bytes) -> bytes:
@@ -211,33 +231,30 @@ def decode(data: bytes) -> Module:
     """The module in the container that `data` starts with, in either form."""
     payload = unpack(from_text(data), Content.MODULE)
     try:
-        fields = json.loads(payload)
-        return Module(tuple(map(_kernel, fields["kernels"])), _segment(fields["segment"]))
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise FormatError(f"the device code's manifest is malformed: {error!r}") from error
+        module: Module = typed_json.convert(json.loads(payload), Module)
+        _check_ranges(module)
+    except (RecursionError, ValueError) as error:
+        raise FormatError(f"the device code's manifest is malformed: {error}") from error
+    return module
 
 
 def _to_json(value: bytes | frozenset[Feature]) -> str | list[Feature]:
     return base64.b64encode(value).decode() if isinstance(value, bytes) else sorted(value)
 
 
-def _kernel(fields: dict[str, Any]) -> Kernel:
-    typed: dict[str, Any] = {
-        "parameters": tuple(Parameter(**each) for each in fields["parameters"]),
-        "arguments": tuple(
-            Argument(each["name"], Role(each["role"]), each["parameter"])
-            for each in fields["arguments"]
-        ),
-        "sources": {Form(form): source for form, source in fields["sources"].items()},
-        "features": frozenset(map(Feature, fields["features"])),
-    }
-    return Kernel(**(fields | typed))
-
-
-def _segment(fields: dict[str, Any]) -> Segment:
-    typed: dict[str, Any] = {
-        "image": base64.b64decode(fields["image"]),
-        "relocations": tuple(fields["relocations"]),
-        "variables": tuple(Variable(**each) for each in fields["variables"]),
-    }
-    return Segment(**(fields | typed))
+def _check_ranges(module: Module) -> None:
+    segment = module.segment
+    ends = [
+        *(segment.constant_size, len(segment.image)),
+        *(place + 8 for place in segment.relocations),
+        *(each.offset + each.size for each in segment.variables),
+    ]
+    if max(ends) > segment.size:
+        raise ValueError("a part of the data segment lies outside it")
+    for kernel in module.kernels:
+        if not kernel.sources or not all(each.alignment for each in kernel.parameters):
+            raise ValueError(f"the kernel '{kernel.name}' lacks a source or an alignment")
+        for argument in kernel.arguments:
+            is_given = argument.role in (Role.VALUE, Role.BASE, Role.OFFSET)
+            if argument.parameter not in (range(len(kernel.parameters)) if is_given else [None]):
+                raise ValueError(f"the argument '{argument.name}' names a wrong parameter")

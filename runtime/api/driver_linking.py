@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from cocl.runtime import images, linking, module_format
 from cocl.runtime.abi import CONSTANTS, HOST, Out
-from cocl.runtime.api.driver_modules import JitOptions, cuModuleGetGlobal, find_name, read_file
+from cocl.runtime.api.driver_modules import JitOptions, cuModuleGetGlobal, find_name, opened
 from cocl.runtime.c_values import read_array
 from cocl.runtime.errors import Status, require
 from cocl.runtime.handles import Handles
@@ -26,6 +26,8 @@ class _Link:
         with self.options.reporting():
             if kind not in _HOST_FILES:
                 images.check(data)
+            with images.reading():
+                linking.containers(data)
         self.inputs.append(data)
 
 
@@ -46,7 +48,8 @@ def cuLinkAddData(
 def cuLinkAddFile(
     handle: int, kind: str, file: bytes, count: int, options: int, values: int
 ) -> None:
-    _links[handle].add(kind, read_file(file))
+    with opened(file) as data:
+        _links[handle].add(kind, data)
 
 
 def cuLinkComplete(handle: int, image: Out, size: Out | None) -> None:
@@ -84,7 +87,8 @@ def cuLibraryLoadFromFile(
     handle: Out, file: bytes, options: int, values: int, count: int, hints: int, hint_values: int,
     hint_count: int,
 ) -> None:  # fmt: skip
-    _load(handle, read_file(file), JitOptions(count, options, values), hints, hint_count)
+    with opened(file) as data:
+        _load(handle, data, JitOptions(count, options, values), hints, hint_count)
 
 
 def _library(handle: int) -> images.Image:

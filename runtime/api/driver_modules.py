@@ -13,7 +13,7 @@ from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.api import kernels
 from cocl.runtime.c_values import read_array, read_pointers
 from cocl.runtime.capabilities import WARP_SIZE
-from cocl.runtime.errors import CudaError, Status, require
+from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.functions import Function
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
@@ -54,11 +54,18 @@ class JitOptions:
             self._slots[size].set(len(kept))
 
 
-def read_file(file: bytes) -> bytes:
+@contextmanager
+def opened(file: bytes) -> Iterator[bytes]:
+    """The content of a file of device code. A complaint about it names the file."""
+    path = Path(os.fsdecode(file))
     try:
-        return Path(os.fsdecode(file)).read_bytes()
+        data = path.read_bytes()
     except OSError as error:
         raise CudaError(Status.FILE_NOT_FOUND, str(error)) from error
+    try:
+        yield data
+    except PlatformError as error:
+        raise PlatformError(error.status, f"{path}: {error}") from error
 
 
 def _load(handle: Out, data: bytes) -> None:
@@ -68,7 +75,8 @@ def _load(handle: Out, data: bytes) -> None:
 
 
 def cuModuleLoad(handle: Out, file: bytes) -> None:
-    _load(handle, read_file(file))
+    with opened(file) as data:
+        _load(handle, data)
 
 
 def cuModuleLoadData(handle: Out, image: int) -> None:
