@@ -1,11 +1,12 @@
 """`cocl-compile`: takes nvcc's command line, and builds for OpenCL."""
 
+import atexit
 import gc
 import os
 import sys
 from collections.abc import Sequence
 
-from cocl.cli.driver import build, table, toolkit
+from cocl.cli.driver import build, parser, table, toolkit
 from cocl.transpiler.errors import CompileError
 
 _INTERRUPTED = 130
@@ -16,6 +17,7 @@ _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the compiler. Returns its exit status, or with `-run` that of the program."""
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # or it would do so once more, as the process ends
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
@@ -28,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str]) -> int:
-    chosen = table.parse(arguments)
+    chosen = parser.parse(arguments)
     if chosen.query:
         print(table.usage() if chosen.query == "help" else toolkit.answer(chosen.query))
         return 0

@@ -5,6 +5,7 @@ from functools import cache
 
 import llvmlite.binding as llvm
 
+from cocl.transpiler import limits
 from cocl.transpiler.errors import CompileError
 from cocl.transpiler.ptx import hidden_state
 
@@ -23,11 +24,19 @@ def _target_machine() -> llvm.TargetMachine:
 
 def optimize(units: Sequence[bytes]) -> str:
     """The text of one module in which only kernels, and what cannot be inlined, are defined."""
-    text = _optimized(_linked(units))
+    module = _linked(units)
+    unoptimized = str(module)
+    limits.check_inlining(unoptimized)
+    text = _optimized(module)
     if not hidden_state.shares_state(text):  # which is much quicker to see afterwards
         return text
-    pinned = hidden_state.pinned(str(_linked(units)))
-    return _optimized(llvm.parse_assembly(pinned, llvm.create_context()))
+    return _optimized(llvm.parse_assembly(hidden_state.pinned(unoptimized), llvm.create_context()))
+
+
+def kernel_names(unit: bytes) -> list[str]:
+    """The kernels that `unit` defines."""
+    defined = (each for each in _linked([unit]).functions if not each.is_declaration)
+    return [function.name for function in defined if _is_kernel(function)]
 
 
 def _linked(units: Sequence[bytes]) -> llvm.ModuleRef:

@@ -15,6 +15,7 @@ from cocl.transpiler.forms.uniform import uniform_form
 from cocl.transpiler.ir.instructions import Sync
 from cocl.transpiler.ir.kernel import Kernel
 from cocl.transpiler.ir.verify import verify
+from cocl.transpiler.limits import room_to_recurse
 from cocl.transpiler.manifest import describe
 from cocl.transpiler.opencl.names import Namespace
 from cocl.transpiler.opencl.printer import print_program
@@ -81,6 +82,7 @@ PASSES: list[Callable[[Kernel], None]] = [
 ]
 
 
+@room_to_recurse()
 def translate(units: Sequence[bytes], *, fast_math: bool = False) -> module_format.Module:
     """Link and translate the unoptimised bitcode of clang's device passes."""
     kernels, segment = _lower(units, fast_math)
@@ -93,16 +95,12 @@ def translate(units: Sequence[bytes], *, fast_math: bool = False) -> module_form
     return module_format.Module(tuple(described), segment)
 
 
+@room_to_recurse()
 def opencl_listing(units: Sequence[bytes], *, fast_math: bool = False) -> str:
     """One OpenCL program with every kernel, in the best of its forms that runs on any device."""
     kernels, _ = _lower(units, fast_math)
     best = {entry: next(_forms(kernel))[1] for entry, kernel in kernels.items()}
     return print_program(best, with_map=False)
-
-
-def optimized_llvm(units: Sequence[bytes]) -> str:
-    """The LLVM IR that translation starts from."""
-    return optimize(units)
 
 
 def _lower(

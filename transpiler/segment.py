@@ -1,6 +1,7 @@
 """Lays out a module's variables and literals, and builds their initial image."""
 
 from cocl.runtime import module_format
+from cocl.transpiler import limits
 from cocl.transpiler.errors import CompileError
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.kernel import Layout
@@ -8,7 +9,6 @@ from cocl.transpiler.ir.types import Compound, Space, align_up
 from cocl.transpiler.ir.values import Aggregate, Bytes, Constant, Function, Global, Value
 from cocl.transpiler.symbols import source_name
 
-_CONSTANT_LIMIT = 64 * 1024
 _SEGMENT_ALIGNMENT = 256
 
 
@@ -24,10 +24,10 @@ def build_segment(variables: list[Global]) -> tuple[module_format.Segment, Layou
         size = layout.offsets[variable] + max(variable.size, 1)
         if variable.space is Space.CONSTANT:
             layout.constant_size = size
-    if layout.constant_size > _CONSTANT_LIMIT:
+    if layout.constant_size > limits.CONSTANT_BYTES:
         raise CompileError(
             f"the __constant__ variables take {layout.constant_size} bytes, and CUDA allows "
-            f"{_CONSTANT_LIMIT}"
+            f"{limits.CONSTANT_BYTES}"
         )
     image = _Image(layout)
     for variable, offset in layout.offsets.items():
@@ -65,6 +65,11 @@ class _Image:
         else:
             data = (self._address(owner, value) % 2**64).to_bytes(8, "little")
             self.relocations.append(offset)
+        if offset + len(data) > limits.INITIALIZED_BYTES:
+            raise CompileError(
+                f"with '{source_name(owner.name)}', the device variables that have initialisers "
+                f"take more than {limits.INITIALIZED_BYTES >> 20} MiB"
+            )
         self.data += bytes(offset - len(self.data)) + data
 
     def _address(self, owner: Global, value: Value) -> int:

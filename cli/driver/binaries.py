@@ -23,7 +23,7 @@ def sections(file: Path, prefix: str) -> Iterator[tuple[str, bytes]]:
         for image in _objects(file):
             if image.startswith(_ELF64) and prefix.encode() in image:
                 yield from _sections(image, prefix)
-    except (IndexError, ValueError, struct.error) as error:
+    except (IndexError, OverflowError, ValueError, struct.error) as error:
         raise CompileError(f"'{file}' is truncated or corrupt") from error
 
 
@@ -36,6 +36,8 @@ def _objects(file: Path) -> Iterator[bytes]:
     while position < len(data):
         name, size = _MEMBER_HEADER.unpack_from(data, position)
         position += _MEMBER_HEADER.size
+        if int(size) < 0:  # which would lead back to this member for ever
+            raise ValueError(size)
         if data.startswith(_THIN_ARCHIVE) and name[1:2].isdigit():
             path = long_names[int(name[1:].strip(b" /")) :].partition(b"/\n")[0]
             yield (file.parent / os.fsdecode(path)).read_bytes()

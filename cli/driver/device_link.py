@@ -7,8 +7,9 @@ from string import Template
 
 from cocl.cli.driver import binaries
 from cocl.runtime import module_format
+from cocl.runtime.module_format import Content
 from cocl.transpiler.errors import CompileError
-from cocl.transpiler.frontend import registration
+from cocl.transpiler.frontend import embedding, registration
 
 _LINKED_SECTION = ".cocl.linked"  # of a device link's object: the symbols that it defines
 
@@ -19,7 +20,7 @@ void $end(void **);
 void __cudaUnregisterFatBinary(void **);
 int atexit(void (*)(void));
 
-static const char module[] __attribute__((section("$module_section"), aligned(8))) = "$module";
+static const char module[] __attribute__((section("$module_section"), aligned(8))) = $module;
 static const char linked[] __attribute__((section("$linked_section"), used)) = "$symbols";
 static struct {
     int magic, version;
@@ -58,7 +59,7 @@ class RelocatableCode:
         head = _STUB.substitute(
             end=registration.END_OF_REGISTRATION,
             module_section=registration.MODULE_SECTION,
-            module="".join(f"\\{byte:o}" for byte in module),
+            module=embedding.quoted(module),
             linked_section=_LINKED_SECTION,
             symbols=" ".join(self.units),
         )
@@ -66,15 +67,18 @@ class RelocatableCode:
 
 
 def gather(files: Iterable[Path]) -> RelocatableCode:
-    """The relocatable code in the objects and static libraries `files`."""
+    """The relocatable code in the objects and static libraries `files`.
+
+    Their modules are checked too, so that no program is built that could not load them.
+    """
     found: dict[str, tuple[bytes, str]] = {}
     linked: set[str] = set()
     for file in files:
         for section, content in binaries.sections(file, ".cocl."):
             if section == _LINKED_SECTION:
-                linked.update(content.replace(b"\0", b" ").decode().split())
-            elif section.startswith(registration.RELOCATABLE_SECTION):
-                for bitcode in _unpack_all(file, content):
+                linked.update(content.replace(b"\0", b" ").decode("latin-1").split())
+            else:
+                for bitcode in _bitcode_in(file, content):
                     found[registration.linked_binary_symbol(bitcode)] = bitcode, section
     code = RelocatableCode()
     for symbol, (bitcode, section) in found.items():
@@ -94,11 +98,13 @@ def static_libraries(names: Sequence[str], folders: Sequence[str]) -> Iterator[P
             yield chosen
 
 
-def _unpack_all(file: Path, content: bytes) -> Iterator[bytes]:
+def _bitcode_in(file: Path, content: bytes) -> Iterator[bytes]:
     """`ld -r` leaves several containers in one section, with padding between them."""
     try:
         while content := content.lstrip(b"\0"):
-            yield module_format.unpack(content, module_format.Content.RELOCATABLE)
-            content = content[module_format.container_size(content) :]
+            container = module_format.first_container(content)
+            if module_format.content_of(container) is Content.RELOCATABLE:
+                yield module_format.unpack(container, Content.RELOCATABLE)
+            content = content[len(container) :]
     except module_format.FormatError as error:
         raise CompileError(f"{file}: {error}") from error

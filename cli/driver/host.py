@@ -11,7 +11,7 @@ from cocl.runtime.installation import include_dir, library_dir
 from cocl.transpiler.errors import CompileError
 from cocl.transpiler.frontend import isolation
 from cocl.transpiler.frontend.flags import compiler_macros
-from cocl.transpiler.frontend.tools import Runner
+from cocl.transpiler.frontend.tools import Command, Runner
 
 # libcocl stands in for all of these. A function that it lacks is then an undefined symbol.
 NVIDIA_LIBRARIES = (
@@ -64,17 +64,17 @@ def compile_command(options: Options, language: Language) -> list[str]:
     ]
 
 
-def link_command(options: Options, files: Sequence[Path], output: Path) -> list[str]:
+def link_command(options: Options, files: Sequence[Path], output: Path) -> Command:
     """The command that links `files` into a program or a shared library."""
-    command = [
+    command: list[str | Path] = [
         compiler(options),
         # As under nvcc, the order of objects and libraries does not matter.
         "-Wl,--start-group",
         *_without_nvidia([*options.host, *options.linker]),
-        *(str(file) for file in files if not is_nvidia_library(file.name)),
+        *(file for file in files if not is_nvidia_library(file.name)),
         *(f"-L{folder}" for folder in options.library_paths),
         *(f"-l{name}" for name in options.libraries if not is_nvidia_library(name)),
-        *("-Wl,--end-group", "-o", str(output)),
+        *("-Wl,--end-group", "-o", output),
     ]
     if "-r" in options.linker:
         return command

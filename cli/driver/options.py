@@ -19,6 +19,7 @@ class Goal(Enum):
     DEVICE_LINK = auto()
     PREPROCESSED = auto()
     DEPENDENCIES = auto()
+    HOST_SOURCE = auto()
     MODULE = auto()
     OPENCL = auto()
     LLVM = auto()
@@ -33,9 +34,9 @@ class Language(Enum):
 
 
 _LANGUAGES = {".cu": Language.CUDA, ".c": Language.C} | dict.fromkeys(
-    (".cc", ".cpp", ".cxx", ".c++", ".C"), Language.CXX
+    (".cc", ".cpp", ".cxx", ".c++", ".C", ".ii"), Language.CXX
 )
-_BINARY = re.compile(r".*\.(o|obj|lo|a|lib|so(\.\d+)*)")
+_BINARY = re.compile(r".*\.(o|obj|lo|a|lib|so(\.\d+)*)", re.DOTALL)
 
 
 @dataclass
@@ -109,9 +110,11 @@ class Options:
 
     def frontend_flags(self, folders: Sequence[str]) -> Flags:
         """How to compile the CUDA sources. They may also include from `folders`."""
+        # The host's compiler may yet put the code into a library, or add debug information.
+        later = ("-fPIC", "-g0") if self.goal is Goal.HOST_SOURCE else ()
         return Flags(
             preprocessor=(*self.macros(), *(f"-I{folder}" for folder in folders)),
-            host=tuple(self.host),
+            host=(*self.host, *later),
             standard=self.standard.replace("03", "11") or Flags.standard,  # as our headers need
             fast_math=self.fast_math,
             contract=self.contract,

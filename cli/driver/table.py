@@ -1,19 +1,16 @@
-"""nvcc's options, one to a row, and the parser that reads a command line by them."""
+"""nvcc's options, one to a row."""
 
-import os
 import re
-import shlex
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
+from cocl.cli.driver import words
 from cocl.cli.driver.options import Goal, Options
 from cocl.transpiler.errors import CompileError
+from cocl.transpiler.frontend.tools import as_word
 
 Action = Callable[[Options, str], None]
 _GENERAL = (Goal.PROGRAM, Goal.OBJECT)
-_MAX_OPTION_FILES = 1000  # only a file that includes itself gets this far
 
 
 @dataclass(frozen=True)
@@ -35,17 +32,26 @@ def _store(field: str) -> Action:
     return lambda options, value: setattr(options, field, value)
 
 
-def _add(field: str, *templates: str) -> Action:
-    """Append `templates` to a list, once for each item of a comma-separated value."""
+def _add(field: str, template: str) -> Action:
+    """Append `template` to a list, once for each item of a comma-separated value."""
     return lambda options, value: getattr(options, field).extend(
-        template.format(item) for item in _items(value) or [""] for template in templates
+        map(template.format, words.items(value) or [""])
+    )
+
+
+def _search(option: str) -> Action:
+    return lambda options, value: options.preprocessor.extend(
+        word for path in words.items(value) for word in (option, as_word(path))
     )
 
 
 def _forward(field: str, *before: str) -> Action:
     """Pass words on to another tool. nvcc does so through a shell, which splits them at spaces."""
     return lambda options, value: getattr(options, field).extend(
-        each for item in _items(value) for word in _words(item) for each in (*before, word)
+        each
+        for item in words.items(value)
+        for word in words.split(item)
+        for each in (*before, word)
     )
 
 
@@ -72,22 +78,9 @@ def _goal(names: str, goal: Goal, suffix: str, help: str, **fields: object) -> O
     return Option(names, "", action, help)
 
 
-def _items(value: str) -> list[str]:
-    """The items of a list. A comma is part of one if it is escaped or within double quotes."""
-    items = re.findall(r'(?:\\.|"[^"]*"|[^,])+', value)
-    return [item.replace("\\,", ",") for item in items]
-
-
-def _words(text: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError as error:
-        raise CompileError(f"cannot split '{text.strip()[:80]}' into options: {error}") from error
-
-
 def _define(options: Options, value: str) -> None:
     # `-DA=1,B=2` defines two macros, but the commas of `-DF(a,b)=...` or `-DL={1,2}` split nothing.
-    items = _items(value)
+    items = words.items(value)
     if not all(re.match(r"[A-Za-z_]\w*(=[^({<]*)?$", item) for item in items):
         items = [",".join(items)]
     options.preprocessor += [f"-D{item}" for item in items]
@@ -101,9 +94,10 @@ def _assembler_options(options: Options, value: str) -> None:
 _IGNORE = _set()
 _ARCHITECTURE = r"(sm|compute|lto)_\d+[af]?|native|all|all-major"
 _WARNING_KINDS = r"(all-warnings|reorder|(cross|default|deprecated|ext|missing)-)[a-z,-]*"
+OPTIONS_FILE = Option("-optf --options-file", "FILE", _IGNORE, "read options from a file")
 
 # fmt: off
-_OPTIONS = [
+OPTIONS = [
     _goal("-c --compile", Goal.OBJECT, ".o", "compile each source to an object"),
     _goal("-dc --device-c", Goal.OBJECT, ".o", "the same as -c -rdc=true", relocatable=True),
     _goal("-dw --device-w", Goal.OBJECT, ".o", "the same as -c -rdc=false", relocatable=False),
@@ -112,6 +106,7 @@ _OPTIONS = [
     _goal("-link --link", Goal.PROGRAM, "", "build a program (the default)"),
     _goal("-run --run", Goal.PROGRAM, "", "build a program and run it", run=True),
     _goal("-E --preprocess", Goal.PREPROCESSED, "", "preprocess, as for the device"),
+    _goal("-cuda --cuda", Goal.HOST_SOURCE, ".cu.cpp.ii", "write C++ for the host's compiler"),
     _goal("-ptx --ptx", Goal.MODULE, ".ptx", "write the device code as a cocl module"),
     _goal("-cubin --cubin", Goal.MODULE, ".cubin", "the same"),
     _goal("-fatbin --fatbin", Goal.MODULE, ".fatbin", "the same"),
@@ -122,12 +117,10 @@ _OPTIONS = [
     _choice("-x --x", "c|c++|cu", _store("language"), "the language of all sources"),
     Option("-run-args --run-args", "ARGS", _forward("run_arguments"), "arguments for -run"),
 
-    Option("-I --include-path", "DIR", _add("preprocessor", "-I", "{}"), "search for headers"),
-    Option("-isystem --system-include", "DIR", _add("preprocessor", "-isystem", "{}"),
-           "search for system headers"),
-    Option("-include --pre-include", "FILE", _add("preprocessor", "-include", "{}"),
-           "include a header first"),
-    Option("-D --define-macro", "NAME[=VALUE]", _define, "define a macro", "(?s).+"),
+    Option("-I --include-path", "DIR", _search("-I"), "search for headers"),
+    Option("-isystem --system-include", "DIR", _search("-isystem"), "search for system headers"),
+    Option("-include --pre-include", "FILE", _search("-include"), "include a header first"),
+    Option("-D --define-macro", "NAME[=VALUE]", _define, "define a macro"),
     Option("-U --undefine-macro", "NAME", _add("preprocessor", "-U{}"), "undefine a macro"),
     Option("-std --std", "c++NN", _store("standard"), "the C++ standard (default 17)",
            r"(c|gnu)\+\+(03|11|14|17|20|23)"),
@@ -182,6 +175,7 @@ _OPTIONS = [
     Option("-nodlink --no-device-link", "", _set(device_link=False), "skip the device link"),
     Option("-arbin --archiver-binary", "PATH", _store("archiver"), "the archiver for -lib"),
 
+    OPTIONS_FILE,
     Option("-v --verbose", "", _set(verbose=True), "show the commands that run"),
     Option("-dryrun --dryrun", "", _set(dry_run=True), "show the settings, and build nothing"),
     Option("-V --version", "", _set(query="version"), "show the version"),
@@ -230,70 +224,15 @@ _OPTIONS = [
 ]
 # fmt: on
 
-_OPTIONS_FILE = Option("-optf --options-file", "FILE", _IGNORE, "read options from a file")
-_BY_NAME = {name: option for option in [*_OPTIONS, _OPTIONS_FILE] for name in option.names.split()}
-_ATTACHED = re.compile(r"(?s)(-[IDULl]|-isystem|-O(?=[\dsg]|fast)|-[tm](?=\d+$))(.+)")
-
-
-def parse(arguments: Sequence[str]) -> Options:
-    """What `arguments` ask for, with those that nvcc's two environment variables add."""
-    before, after = (os.environ.get(f"NVCC_{end}_FLAGS", "") for end in ("PREPEND", "APPEND"))
-    words = deque([*_words(before), *arguments, *_words(after)])
-    options = Options(host_compiler=os.environ.get("NVCC_CCBIN", ""))
-    unknown = []
-    files_read = 0
-    while words:
-        word = words.popleft()
-        option, value = _recognise(word, words)
-        if option is _OPTIONS_FILE:
-            if (files_read := files_read + 1) > _MAX_OPTION_FILES:
-                raise CompileError(f"the options file '{value}' includes itself")
-            text = "\n".join(os.fsdecode(Path(file).read_bytes()) for file in _items(value))
-            words.extendleft(reversed(_words(text.removeprefix("\ufeff"))))
-        elif option:
-            option.action(options, value)
-        elif word.startswith("-"):
-            unknown.append(word)
-            (options.linker if word.startswith("-Wl,") else options.host).append(word)
-        elif word:
-            options.inputs.append(Path(word))
-    if unknown and not options.forward_unknown:
-        raise CompileError(f"unknown option '{unknown[0]}'; -Xcompiler passes one on to the host")
-    return options
-
-
-def _recognise(word: str, rest: deque[str]) -> tuple[Option | None, str]:
-    """The option that `word` starts, if any, and its value, which may be taken from `rest`."""
-    if word.startswith("@"):
-        return _OPTIONS_FILE, word[1:]
-    name, equals, value = word.partition("=")
-    if name not in _BY_NAME and (attached := _ATTACHED.fullmatch(word)):
-        name, equals, value = attached[1], "=", attached[2]
-    option = _BY_NAME.get(name)
-    if option is None or not option.value:
-        return None if equals else option, ""
-    if not equals and rest:
-        value = rest[0]
-    if not re.fullmatch(option.pattern, value):
-        if name == "-Werror" or (name == "-std" and equals):
-            return None, ""  # gcc's options of the same names
-        raise CompileError(f"'{name}' takes {option.value}, not '{value}'")
-    if not equals and rest:
-        rest.popleft()
-    return option, value
-
 
 def usage() -> str:
     """The text of --help."""
     lines = ["usage: cocl-compile [options] files...", ""]
-    for option in [*_OPTIONS, _OPTIONS_FILE]:
+    for option in OPTIONS:
         if option.help:
             spelling = f"{', '.join(option.names.split()[:2])} {option.value}"
             gap = " " * (44 - len(spelling)) if len(spelling) < 44 else "\n" + " " * 46
             lines.append(f"  {spelling}{gap}{option.help}")
-    inert = " ".join(option.names.split()[0] for option in _OPTIONS if not option.help)
-    return "\n".join([*lines, "", "Accepted, with no effect:", *_wrap(inert)])
-
-
-def _wrap(text: str) -> list[str]:
-    return [f"  {line}" for line in re.findall(r"(\S.{,94})(?: |$)", text)]
+    inert = " ".join(option.names.split()[0] for option in OPTIONS if not option.help)
+    wrapped = (f"  {line}" for line in re.findall(r"(\S.{,94})(?: |$)", inert))
+    return "\n".join([*lines, "", "Accepted, with no effect:", *wrapped])

@@ -70,6 +70,18 @@ def test_relocatable_device_code(shop, run_program):
     assert "'cut.o' is truncated or corrupt" in shop.refuse("-dlink", "cut.o")
 
 
+def test_the_host_compiler_builds_what_cuda_writes(shop, run_program):
+    shop.write("first.cu", PART)
+    shop.write("second.cu", f"#include <string>\n{PART}\n" + 'std::string s = "??/\\t\\"é";')
+    shop.write("scale.cu", "__device__ int scale(int x) { return 10 * x; }")
+    shop.write("main.cpp", MAIN)
+    shop.compile("-cuda", "-g", "-O2", "second.cu", "-DSCALE=,NAME=second,VALUE=2")
+    shop.compile("-cuda", "-rdc=true", "first.cu", "scale.cu", "-DSCALE=scale,NAME=first,VALUE=1")
+    shop.call("g++", "-g", "-std=c++11", "-c", "second.cu.cpp.ii", "first.cu.cpp.ii")
+    shop.compile("main.cpp", "first.cu.cpp.o", "second.cu.cpp.o", "scale.cu.cpp.ii")
+    assert run_program(shop.folder / "a.out").stdout == "10 2\n"
+
+
 def test_run_passes_arguments_and_status(shop):
     shop.write("a.c", "#include <stdio.h>\nint main(int n, char **v) { puts(v[2]); return n; }")
     done = shop.compile("-run", "a.c", "--run-args", "x,$(y)", succeeds=False)
@@ -100,6 +112,14 @@ def test_dependency_files_satisfy_make(shop):
         ("-c good.c bad.c -o x.o", "-o names one output"),
         ("-c good.c -o good.c", "would overwrite an input"),
         ("-c good.c -o no/such.o", "cannot write 'no/such.o'"),
+        ("-c good.c -MD -MF no/such.d -o good.o", "cannot write 'no/such.d'"),
+        ("-c good.c -MD -MF good.d -o no/such.o", "cannot write 'no/such.o'"),
+        ("-c good.c -MD -MF good.d -o .", "cannot write '.': Is a directory"),
+        ("-c good.c -MD -MF good.d -o /dev/full", "No space left"),
+        ("-c bad.c -o good.o", "bad.c:1"),
+        ("-E good.c -include good.h -o good.h", "would overwrite an input"),
+        ("-c -x cu /dev/zero", "not a regular file"),
+        ("-c ./@good.c", "rename '@good.c'"),
         ("good.c", "main"),
         ("good.c -c -run", "-run needs a program"),
         ("good.c -ccbin no-such-compiler", "cannot run 'no-such-compiler'"),
@@ -110,6 +130,8 @@ def test_dependency_files_satisfy_make(shop):
 def test_bad_command(shop, arguments, expected):
     shop.write("good.c", "int x;")
     shop.write("bad.c", "int x")
+    for earlier in ("good.h", "good.o", "good.d", "a.out", "@good.c"):
+        shop.write(earlier, "int earlier;")
     assert expected in shop.refuse(*arguments.split())
 
 

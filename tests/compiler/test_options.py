@@ -3,13 +3,13 @@ from pathlib import Path
 
 import pytest
 
-from cocl.cli.driver import table
+from cocl.cli.driver import parser
 from cocl.cli.driver.options import Goal
 from cocl.transpiler.errors import CompileError
 
 
 def parse(line):
-    return table.parse(shlex.split(line))
+    return parser.parse(shlex.split(line))
 
 
 @pytest.mark.parametrize(
@@ -61,6 +61,13 @@ def test_option_files_and_environment(tmp_path, monkeypatch):
     assert parse("-optf outer").preprocessor == ["-I", "a b", "-DX", "-DLAST"]
     Path("inner").write_text("@outer")
     with pytest.raises(CompileError, match="includes itself"):
+        parse("@outer")
+    Path("inner").write_text(f"-D{'X' * 10**6} -optf inner,inner")
+    for endless in ("inner", "/dev/zero"):
+        with pytest.raises(CompileError, match=f"'{endless}' .* 2 MiB"):
+            parse(f"@{endless}")
+    Path("inner").write_text("-DX", encoding="utf-16")
+    with pytest.raises(CompileError, match="'inner' is not text"):
         parse("@outer")
 
 

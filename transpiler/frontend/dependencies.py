@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from cocl.transpiler.errors import CompileError
+
 
 def read(rule: Path) -> list[Path]:
     """The prerequisites in the file `rule`, whose target has no colon in its name."""
@@ -15,6 +17,8 @@ def read(rule: Path) -> list[Path]:
 
 def escape(path: Path) -> str:
     """`path` as a word of a rule."""
+    if "\n" in str(path):
+        raise CompileError(f"a rule for make cannot name {str(path)!r}")
     return re.sub(r"([ #])", r"\\\1", str(path)).replace("$", "$$")
 
 

@@ -9,15 +9,8 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from cocl.transpiler.frontend.edits import Edit, Place
-from cocl.transpiler.frontend.repairs import (
-    assembly,
-    functions,
-    libraries,
-    names,
-    syntax,
-    variables,
-)
+from cocl.transpiler.frontend.flags import frontend_options
+from cocl.transpiler.frontend.repairs.edits import HOST_CALL, Edit, Place, Repair
 from cocl.transpiler.frontend.tools import ToolError
 
 _MAX_ROUNDS = 12  # clang stops at 20 errors, and one repair can uncover the next
@@ -26,11 +19,22 @@ _DIAGNOSTIC = re.compile(r"^(.+?):(\d+):(\d+): (error|warning|note): (.*)", re.M
 _DETAILS = r"(?:(?!.*: (?:warning|error|fatal error): |\d+ \w+ .*generated).*\n)*"
 _OVERLOAD_WARNING = re.compile(rf"(?m)^(?:In file included .*\n)*.*\[-Wnvcc-compat\]\n{_DETAILS}")
 _OTHER_WARNING = re.compile(rf"(?m)^.*: warning: (?!.*-Wnvcc-compat).*\n{_DETAILS}")
-_REPAIRS = [
-    each
-    for kind in (syntax, functions, variables, names, libraries, assembly)
-    for each in kind.REPAIRS
-]
+
+
+def _repairs() -> list[Repair]:
+    """Their patterns take time to compile, and most sources need none."""
+    from cocl.transpiler.frontend.repairs import (
+        assembly,
+        functions,
+        libraries,
+        managed,
+        names,
+        syntax,
+        variables,
+    )
+
+    kinds = (syntax, functions, variables, managed, names, libraries, assembly)
+    return [repair for kind in kinds for repair in kind.REPAIRS]
 
 
 class Repairs:
@@ -51,7 +55,7 @@ class Repairs:
             except ToolError as error:
                 output, failed = error.message, True
             shown = _OVERLOAD_WARNING.sub("", output)
-            if functions.HOST_CALL.search(output):
+            if HOST_CALL.search(output):
                 host_calls.append(ToolError(shown))
             if not (remaining and self._mend(output)):
                 break
@@ -65,7 +69,7 @@ class Repairs:
         edits = {
             edit
             for error, notes in self._errors(diagnostics)
-            for repair in _REPAIRS
+            for repair in _repairs()
             for edit in repair(error, notes)
         }
         applied: list[Edit] = []
@@ -84,7 +88,12 @@ class Repairs:
         for index, (file, text) in enumerate(self._texts.items()):
             copy = self._folder / str(index)
             copy.write_bytes(text.encode("latin-1"))
-            yield from ("-Xclang", "-remap-file", "-Xclang", f"{file};{copy}")
+            if ";" in file:  # which would end the name. clang knows a file by its inode.
+                link = copy.with_suffix(".link")
+                link.unlink(missing_ok=True)
+                link.symlink_to(Path(file).absolute())
+                file = str(link)
+            yield from frontend_options("-remap-file", f"{file};{copy}")
 
     def _text(self, file: str) -> str:
         return self._texts.get(file) or Path(file).read_bytes().decode("latin-1")

@@ -18,9 +18,9 @@ END_OF_REGISTRATION = "link_with_libcocl_instead_of_libcudart"
 _REGISTER_KERNEL = re.compile(
     r"call i32 @__cudaRegisterFunction\(ptr %\w+, .*?, ptr (@\w+), ptr \1"
 )
-_KERNEL_DEFINITION = re.compile(r'^define [^@]*\bptx_kernel [^@]*@"?([^"(]+)', re.M)
 _STRING = re.compile(r'^(@\d+) = private unnamed_addr constant \[\d+ x i8\] c"(.*)\\00"', re.M)
 _CONTAINER = re.compile(r', section "(?:\.nv_fatbin|__nv_relfatbin)", align 8')
+_PLACEHOLDER = re.compile(r'\[8 x i8\] zeroinitializer(?=, section "\.cocl\.)')
 _LINKED_BINARY = re.compile(r"@__cudaRegisterLinkedBinary__nv_\w+")
 _WRAPPER_ALIAS = re.compile(r"^@__fatbinwrap__nv_\w+ = alias .*\n", re.M)
 _CONSTRUCTOR = "{{ i32 {priority}, ptr @__cuda_module_ctor,"
@@ -32,14 +32,6 @@ def linked_binary_symbol(bitcode: bytes) -> str:
     clang names it after the source's path, which two objects of one program may share.
     """
     return f"__cudaRegisterLinkedBinary_cocl_{hashlib.sha256(bitcode).hexdigest()[:16]}"
-
-
-def device_kernels(bitcode: bytes) -> list[str]:
-    """The names of the kernels that the device pass defines."""
-    import llvmlite.binding as llvm  # slow to load, and a plain link needs none of it
-
-    module = llvm.parse_bitcode(bitcode, llvm.create_context())
-    return [_unescape(name) for name in _KERNEL_DEFINITION.findall(str(module))]
 
 
 class Registration:
@@ -79,6 +71,10 @@ class Registration:
     def place_container(self, section: str) -> None:
         """Give the device code a section of its own, whose bytes can be replaced in the object."""
         self.ir = _CONTAINER.sub(f', section "{section}", no_sanitize_address, align 8', self.ir)
+
+    def empty_container(self) -> None:
+        """Make room for the device code to be appended to its section."""
+        self.ir = _PLACEHOLDER.sub("[0 x i8] zeroinitializer", self.ir)
 
     def await_device_link(self, bitcode: bytes) -> None:
         """Register through the device link that takes in `bitcode`."""

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,9 @@ from cocl.transpiler.errors import CompileError
 from cocl.transpiler.frontend import isolation, packages
 
 Command = Sequence[str | Path]
+
+_running: set[subprocess.Popen[bytes]] = set()
+_starting = threading.RLock()
 
 
 def _launch_advice(diagnostics: str) -> str:
@@ -36,24 +40,43 @@ class Runner:
 
     def run(self, command: Command) -> str:
         """Run `command` to its end. Returns all that it printed."""
-        words = [str(word) for word in command]
+        words = [as_word(word) if isinstance(word, Path) else word for word in command]
         if self.verbose:
             sys.stderr.write(f"#$ {shlex.join(words)}\n")
         try:
-            result = subprocess.run(
-                words,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                env=isolation.environment(),
-            )
+            with _starting:
+                process = subprocess.Popen(
+                    words,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    env=isolation.environment(),
+                )
+                _running.add(process)
         except OSError as error:
             raise CompileError(f"cannot run '{words[0]}': {error.strerror}") from error
-        output = os.fsdecode(result.stdout)
-        if result.returncode < 0:
-            raise CompileError(f"'{words[0]}' was killed by signal {-result.returncode}\n{output}")
-        if result.returncode and not output:
-            raise CompileError(f"'{words[0]}' failed with status {result.returncode}")
-        if result.returncode:
+        with process:
+            try:
+                output = os.fsdecode(process.communicate()[0])
+            finally:
+                process.kill()  # if an exception has cut the wait short
+                _running.remove(process)
+        if process.returncode < 0:
+            raise CompileError(f"'{words[0]}' was killed by signal {-process.returncode}\n{output}")
+        if process.returncode and not output:
+            raise CompileError(f"'{words[0]}' failed with status {process.returncode}")
+        if process.returncode:
             raise ToolError(output + packages.advice(output) + _launch_advice(output))
         return output
+
+
+def stop_all() -> None:
+    """End the programs that run, and let no other thread start one."""
+    _starting.acquire()
+    for process in list(_running):
+        process.terminate()
+
+
+def as_word(path: Path | str) -> str:
+    """`path`, in a spelling that no tool takes for an option or for a file of options."""
+    return f"./{path}" if str(path).startswith(("-", "@")) else str(path)

@@ -5,24 +5,25 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
 
 from cocl.runtime import module_format
 from cocl.transpiler.frontend import (
     dependencies,
+    embedding,
     isolation,
     kernel_names,
+    linkage,
     openmp,
     registration,
-    static_variables,
-    texture_references,
 )
 from cocl.transpiler.frontend.clang import find_clang
 from cocl.transpiler.frontend.dialect import Repairs
 from cocl.transpiler.frontend.flags import Flags, frontend_options
 from cocl.transpiler.frontend.tools import Command, Runner
 
+Translator = Callable[[bytes], bytes]  # from bitcode to the container of a module
 _QUIET = Runner()
 
 
@@ -41,7 +42,7 @@ class TranslationUnit:
     def device_bitcode(self) -> bytes:
         """The device pass: unoptimised bitcode, as the pipeline takes it."""
         bitcode = self._pass("device.bc", [*self._flags.device_arguments(), "-c", "-emit-llvm"])
-        return texture_references.expose(static_variables.unite(bitcode))
+        return linkage.mended(bitcode)
 
     def preprocess(self, *, device: bool) -> bytes:
         """The text that one of the passes compiles."""
@@ -49,26 +50,45 @@ class TranslationUnit:
             return self._pass("device.ii", [*self._flags.device_arguments(), "-E"])
         return self._pass("host.ii", [*self._flags.host_arguments(), "-E"])
 
-    def compile(self, output: Path, translate: Callable[[bytes], bytes]) -> None:
-        """Write the object. `translate` turns bitcode into the container that it embeds.
-
-        The host's half of the work runs beside the device's.
-        """
+    def compile(self, output: Path, translate: Translator) -> None:
+        """Write the object."""
         with ThreadPoolExecutor(max_workers=1) as background:
-            host_pass = background.submit(self._host_ir)
-            bitcode = self.device_bitcode()
-            host = registration.Registration(host_pass.result())
-            self._connect(host, bitcode)
-            backend = background.submit(self._host_object, host.ir, output)
-            if self._flags.relocatable:
-                container = module_format.pack(module_format.Content.RELOCATABLE, bitcode)
-            else:
-                container = translate(bitcode) if host.has_container else b""
+            host, bitcode = self._both_passes(background)
+            backend = background.submit(self._run_backend, host.ir, ["-c", "-o", output])
+            container = self._container(host, bitcode, translate)
             backend.result()
         if container:
             file = self._write("container", container)
             action = "--update-section" if host.has_container else "--add-section"
             self._runner.run(["objcopy", action, f"{self._section()}={file}", output])
+
+    def host_source(self, translate: Translator) -> bytes:
+        """C++ from which the host's compiler makes the same object.
+
+        clang cannot write C++ without CUDA's extensions, so the source holds assembly.
+        """
+        with ThreadPoolExecutor(max_workers=1) as background:
+            host, bitcode = self._both_passes(background)
+        host.empty_container()
+        assembly = self._scratch / "host.s"
+        self._run_backend(host.ir, ["-S", "-fno-integrated-as", "-fno-verbose-asm", "-o", assembly])
+        container = self._container(host, bitcode, translate)
+        return embedding.host_source(assembly.read_bytes(), self._section(), container)
+
+    def _both_passes(self, background: Executor) -> tuple[registration.Registration, bytes]:
+        """The host's IR, ready to register the device's bitcode, and that."""
+        host_pass = background.submit(self._host_ir)
+        bitcode = self.device_bitcode()
+        host = registration.Registration(host_pass.result())
+        self._connect(host, bitcode)
+        return host, bitcode
+
+    def _container(
+        self, host: registration.Registration, bitcode: bytes, translate: Translator
+    ) -> bytes:
+        if self._flags.relocatable:
+            return module_format.pack(module_format.Content.RELOCATABLE, bitcode)
+        return translate(bitcode) if host.has_container else b""
 
     def _section(self) -> str:
         if not self._flags.relocatable:
@@ -79,7 +99,9 @@ class TranslationUnit:
 
     def _connect(self, host: registration.Registration, bitcode: bytes) -> None:
         if kernels := host.kernels():
-            defined = registration.device_kernels(bitcode)
+            from cocl.transpiler import optimizer  # loads llvmlite
+
+            defined = optimizer.kernel_names(bitcode)
             host.rename_kernels(kernel_names.pair(self.source, kernels, defined))
         host.run_first()
         host.require_libcocl()
@@ -93,11 +115,11 @@ class TranslationUnit:
         arguments = [*self._flags.host_arguments(), *embed, "-S", "-emit-llvm"]
         return os.fsdecode(self._pass("host.ll", arguments))
 
-    def _host_object(self, ir: str, output: Path) -> None:
+    def _run_backend(self, ir: str, goal: Command) -> None:
         file = self._write("registered.ll", os.fsencode(ir))
         bridge = openmp.backend_arguments(self.source, ir, self._scratch, self._runner)
         arguments = [*self._flags.backend_arguments(), *bridge]
-        self._runner.run([*self._clang, *arguments, "-c", file, "-o", output])
+        self._runner.run([*self._clang, *arguments, file, *goal])
 
     def _pass(self, name: str, arguments: Command) -> bytes:
         output, rule = self._scratch / name, self._scratch / f"{name}.d"

@@ -18,6 +18,7 @@ class Marks:
 
     def __init__(self) -> None:
         self._marked: list[tuple[Instruction, Value]] = []
+        self._bases: dict[Value, Value] = {}
 
     def of(self, instruction: Instruction) -> str:
         """The text to put where clang locates the instruction; none if it reaches no memory."""
@@ -34,18 +35,27 @@ class Marks:
             parts, column = _MARK.split(line), 1
             for before, number in zip(parts[::2], parts[1::2], strict=False):
                 column += len(before)
-                sites.append(_site(row, column, *self._marked[int(number)]))
+                instruction, pointer = self._marked[int(number)]
+                sites.append(_site(row, column, instruction, pointer, self._base(pointer)))
         return sites
+
+    def _base(self, pointer: Value) -> Value:
+        """What it is offset from. An unrolled loop makes a long chain, which is walked once."""
+        base = pointer
+        while isinstance(base, ins.Offset):
+            base = self._bases.get(base, base.operands[0])
+        self._bases[pointer] = base
+        return base
 
 
 def unmarked(text: str) -> str:
     return _MARK.sub("", text)
 
 
-def _site(row: int, column: int, instruction: Instruction, pointer: Value) -> Site:
+def _site(row: int, column: int, instruction: Instruction, pointer: Value, base: Value) -> Site:
     place = _location(instruction, pointer) or Location("", 0)
     callee = instruction.callee if isinstance(instruction, ins.Call) else ""
-    return Site(row, column, place.file, place.line, callee, *_variable(pointer))
+    return Site(row, column, place.file, place.line, callee, *_variable(base))
 
 
 def _location(instruction: Instruction, pointer: Value) -> Location | None:
@@ -58,8 +68,6 @@ def _location(instruction: Instruction, pointer: Value) -> Location | None:
 
 def _variable(pointer: Value) -> tuple[str, int]:
     match pointer:
-        case ins.Offset(operands=[base, _]):
-            return _variable(base)
         case Hidden(role=Role.SHARED):
             return DYNAMIC_SHARED, 0
         case Allocation(extension=""):

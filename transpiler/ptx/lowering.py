@@ -7,7 +7,9 @@ which pastes the texts into one function.
 import re
 from collections import ChainMap
 from collections.abc import Sequence
+from typing import TypeVar
 
+from cocl.transpiler import limits
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.builder import REMOVED, Builder, forget_unreachable, rewrite
 from cocl.transpiler.ir.instructions import Assembly, Block, Instruction
@@ -26,6 +28,8 @@ from cocl.transpiler.ptx.special_registers import compute_thread_rank
 from cocl.transpiler.ptx.syntax import InvalidPTX, Name
 from cocl.transpiler.ptx.terms import Term
 from cocl.transpiler.ptx.types import PRED, TYPES
+
+T = TypeVar("T")
 
 _JUMPS = ("bra", "exit", "ret", "trap", "brkpt")
 INSTRUCTION_NAMES = NAMES.union(_JUMPS)
@@ -124,7 +128,7 @@ class _Lowering:
         for statement, labels in _with_labels(statements):
             match statement:
                 case syntax.Brace():
-                    self.scope = self.scope.new_child() if statement.opens else self.scope.parents
+                    self.scope = _passing(statement, self.scope)
                 case syntax.Declaration():
                     self._declare(statement)
                 case syntax.Label():
@@ -195,6 +199,13 @@ def _outputs(type: Type) -> tuple[Type, ...]:
     return type.fields if isinstance(type, Struct) else () if type == VOID else (type,)
 
 
+def _passing(brace: syntax.Brace, scope: ChainMap[str, T]) -> ChainMap[str, T]:
+    """The scope that follows `brace`."""
+    if brace.opens and len(scope.maps) > limits.NESTING:
+        raise InvalidPTX(f"braces nest more than {limits.NESTING} levels")
+    return scope.new_child() if brace.opens else scope.parents
+
+
 def _with_labels(
     statements: Sequence[syntax.Statement],
 ) -> list[tuple[syntax.Statement, ChainMap[str, Block]]]:
@@ -203,7 +214,7 @@ def _with_labels(
     pairs = []
     for statement in statements:
         if isinstance(statement, syntax.Brace):
-            labels = labels.new_child() if statement.opens else labels.parents
+            labels = _passing(statement, labels)
         elif isinstance(statement, syntax.Label):
             if statement.name in labels.maps[0]:
                 raise InvalidPTX(f"the label '{statement.name}' is defined twice")

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from cocl.transpiler import limits
 from cocl.transpiler.ptx import syntax
 from cocl.transpiler.ptx.syntax import InvalidPTX, Name, Number, Operand, Statement
 
@@ -24,8 +25,6 @@ _MODIFIER = re.compile(r"\.\w[\w:]*", re.ASCII)
 _INTEGER = re.compile(r"(0[xX][\da-fA-F]{1,16}|0[bB][01]{1,64}|0[0-7]{0,22}|[1-9]\d{0,19})U?")
 _FLOAT_BITS = re.compile(r"0[fF][\da-fA-F]{8}|0[dD][\da-fA-F]{16}")
 _DECIMAL_FLOAT = re.compile(r"(?=.*[.eE])(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_MOST_REGISTERS = 10_000  # in one `name<count>`
-_MOST_NESTING = 50
 
 
 def _quotient(a: int, b: int) -> int:
@@ -59,7 +58,7 @@ class _Parser:
     def __init__(self, text: str) -> None:
         tokens = [token for token in _TOKEN.findall(text) if not token.startswith(("//", "/*"))]
         self._rest = ["", "", *reversed(tokens)]
-        self._nesting = 0
+        self._nesting = self._registers = 0
 
     def statements(self) -> Iterator[Statement]:
         while self._next:
@@ -128,8 +127,9 @@ class _Parser:
             return [name]
         count = self._integer(self._primary())
         self._expect(">")
-        if count > _MOST_REGISTERS:
-            raise InvalidPTX(f"'{name}<{count}>' declares more than {_MOST_REGISTERS} registers")
+        self._registers += max(count, 0)
+        if self._registers > limits.PTX_REGISTERS:
+            raise InvalidPTX(f"more than {limits.PTX_REGISTERS:,} registers are declared")
         return [f"{name}{index}" for index in range(count)]
 
     def _operand(self) -> Operand:
@@ -169,7 +169,7 @@ class _Parser:
         if self._next not in ("(", *_PREFIXES):
             return self._literal()
         self._nesting += 1
-        if self._nesting > _MOST_NESTING:
+        if self._nesting > limits.PTX_BRACKETS:
             raise InvalidPTX("a constant is nested too deeply")
         if (prefix := self._rest.pop()) == "(":
             number = self._expression()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from cocl.transpiler import limits
 from cocl.transpiler.errors import CompileError
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.builder import Builder, forget_unreachable, inserting
@@ -22,7 +23,7 @@ from cocl.transpiler.ir.values import (
 from cocl.transpiler.reader.metadata import Metadata
 from cocl.transpiler.reader.operands import Attributes, OperandParser, Scope
 from cocl.transpiler.reader.statements import Forward, Locals, StatementParser, fence
-from cocl.transpiler.reader.tokens import Tokens, Unsupported, name_of
+from cocl.transpiler.reader.tokens import Tokens, Unsupported, name_of, number, unreadable
 
 
 @dataclass
@@ -50,7 +51,10 @@ class Header(OperandParser):
     def _formal(self) -> _Formal:
         if self.peek() == "...":
             raise Unsupported("a variadic function")
-        return _Formal(self.type(), self.attributes(), self.take() if self.peek()[0] == "%" else "")
+        return _Formal(self.type(), self.attributes(), self._name())
+
+    def _name(self) -> str:
+        return self.take() if self.peek().startswith("%") else ""
 
 
 class FunctionReader:
@@ -74,9 +78,16 @@ class FunctionReader:
             self._display_name,
             list(map(self._kernel_parameter, header.formals)),
             self._entry,
-            max_threads=int(name_of(threads).split(",")[0]) if threads else None,
-            min_blocks=int(name_of(blocks)) if blocks else None,
+            max_threads=number(name_of(threads).split(",")[0]) if threads else None,
+            min_blocks=number(name_of(blocks)) if blocks else None,
         )
+        size = sum(each.attributes.passed(each.type).size for each in header.formals)
+        if size > limits.PARAMETER_BYTES:
+            raise CompileError(
+                f"the parameters of '{kernel.display_name}' take {size} bytes, and CUDA allows "
+                f"{limits.PARAMETER_BYTES}",
+                self._locate_function(),
+            )
         self._read_body(kernel)
         for block in kernel.exits():
             block.instructions[-1] = ins.Return(VOID, [], [])
@@ -185,6 +196,9 @@ class FunctionReader:
             builder.add(value)
 
     def _resolve_names(self, routine: Routine) -> None:
+        for label, block in self._names.blocks.items():
+            if not any(isinstance(last, ins.Terminator) for last in block.instructions[-1:]):
+                raise unreadable(f"the block '{label}' of '{routine.name}' has no end")
         forget_unreachable(routine)
         for phi in routine.find(ins.Phi):
             for source, operand in zip(phi.sources, phi.operands, strict=True):
@@ -197,7 +211,12 @@ class FunctionReader:
                 value.name, value.declared = name, True
 
     def _resolve(self, value: Value) -> Value:
+        """A cast that makes no instruction may lead on to another name."""
+        seen = set()
         while isinstance(value, Forward):
+            if value in seen or value.name not in self._names.values:
+                raise unreadable(f"'{value.name}' is not defined")
+            seen.add(value)
             value = self._names.values[value.name]
         return value
 
@@ -209,7 +228,7 @@ def _statements(body: list[str]) -> Iterator[str]:
         if line.startswith("  switch "):
             cases = [line]
             while not cases[-1].lstrip().startswith("]"):
-                cases.append(next(lines))
+                cases.append(next(lines, "]"))
             yield " ".join(cases)
         elif line:
             yield line

@@ -14,7 +14,7 @@ from cocl.transpiler.ir.values import Function, Global
 from cocl.transpiler.reader.function import FunctionReader, Header
 from cocl.transpiler.reader.metadata import Metadata
 from cocl.transpiler.reader.operands import OperandParser, Scope
-from cocl.transpiler.reader.tokens import Unsupported, name_of
+from cocl.transpiler.reader.tokens import Unsupported, name_of, number
 from cocl.transpiler.symbols import is_virtual_table
 
 _NOT_CALLED = re.compile(r'@(?:[-\w.$]++|"[^"]*")(?!\()')
@@ -42,17 +42,19 @@ class _ModuleReader:
 
     def _add_function(self, first: str, lines: Iterator[str]) -> None:
         header = Header(first, self._scope)
-        symbol = next(token for token in header.items if token.startswith("@"))
+        symbol = next((token for token in header.items if token.startswith("@")), None)
+        if symbol is None:
+            raise header.error("a function's name")
         function = Function(POINTER, first.startswith("define"), name=name_of(symbol))
         body = list(takewhile(lambda line: line != "}", lines)) if function.defined else []
         self._scope.symbols[symbol], self._functions[function] = function, (header, body)
 
     def _add_definition(self, name: str, definition: str) -> None:
-        if name[0] == "!":
+        if name.startswith("!"):
             self._nodes[name] = definition
-        elif name[0] == "#":
+        elif name.startswith("#"):
             self._attribute_groups[name] = definition
-        elif name[0] == "%":
+        elif name.startswith("%"):
             self._scope.type_definitions[name] = definition.removeprefix("type ")
         elif name == "@llvm.global_ctors" and "zeroinitializer" not in definition:
             raise CompileError("a device variable with a dynamic initialiser is not supported")
@@ -113,7 +115,9 @@ def _read_variable(variable: Global, definition: OperandParser) -> None:
     type = definition.type()
     if not words & {"external", "extern_weak"}:
         variable.initializer = definition.value(type)
+    if space not in (each.value for each in Space) or space == Space.PRIVATE.value:
+        raise Unsupported(f"the address space {space}")
     variable.space = Space(space or Space.GLOBAL.value)
     variable.size = type.size
-    variable.alignment = int(definition.after("align") or type.alignment)
+    variable.alignment = number(definition.after("align") or "0") or type.alignment
     variable.visible = "private" not in words and variable.space is not Space.SHARED

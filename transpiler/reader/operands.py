@@ -2,11 +2,14 @@
 
 import re
 import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from cocl.transpiler import limits
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir import types
-from cocl.transpiler.ir.types import I64, POINTER, Array, Compound, Float, Int, Struct, Type
+from cocl.transpiler.ir.types import I64, POINTER, Array, Float, Int, Struct, Type
 from cocl.transpiler.ir.values import Aggregate, Bytes, Constant, Value, integer
 from cocl.transpiler.reader.tokens import Tokens, Unsupported, unescape
 
@@ -14,44 +17,14 @@ INTEGER_OPS = frozenset(
     ["add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"]
 )
 BINARY_OPS = INTEGER_OPS | {"fadd", "fsub", "fmul", "fdiv", "frem"}
-CAST_OPS = frozenset(
-    [
-        "trunc",
-        "zext",
-        "sext",
-        "fptrunc",
-        "fpext",
-        "fptoui",
-        "fptosi",
-        "uitofp",
-        "sitofp",
-        "ptrtoint",
-        "ptrtoaddr",
-        "inttoptr",
-        "bitcast",
-        "addrspacecast",
-    ]
-)
-FLAGS = frozenset(
-    [
-        "nsw",
-        "nuw",
-        "nusw",
-        "exact",
-        "disjoint",
-        "nneg",
-        "samesign",
-        "inbounds",
-        "contract",
-        "fast",
-        "nnan",
-        "ninf",
-        "nsz",
-        "arcp",
-        "afn",
-        "reassoc",
-    ]
-)
+CAST_OPS = frozenset({
+    "trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp",
+    "ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast",
+})  # fmt: skip
+FLAGS = frozenset({
+    "nsw", "nuw", "nusw", "exact", "disjoint", "nneg", "samesign", "inbounds",
+    "contract", "fast", "nnan", "ninf", "nsz", "arcp", "afn", "reassoc",
+})  # fmt: skip
 
 _SCALARS: dict[str, Type] = {"void": types.VOID, "float": types.F32, "double": types.F64}
 _UNSUPPORTED_TYPES = {
@@ -62,7 +35,7 @@ _UNSUPPORTED_TYPES = {
 _ZEROS = frozenset({"null", "undef", "poison", "zeroinitializer", "false"})
 _NOT_ATTRIBUTES = {*_SCALARS, *_UNSUPPORTED_TYPES, *_ZEROS, *BINARY_OPS, *CAST_OPS}
 _NOT_ATTRIBUTES |= {"ptr", "true", "getelementptr", "asm", "blockaddress", "splat", "metadata"}
-_INTEGER_TYPE = re.compile(r"i\d+")
+_INTEGER_TYPE = re.compile(r"i[1-9]\d{0,7}")
 _WORD = re.compile(r"[a-z_][a-z_0-9]*")
 
 
@@ -73,6 +46,17 @@ class Scope:
     type_definitions: dict[str, str] = field(default_factory=dict)
     types: dict[str, Type] = field(default_factory=dict)
     symbols: dict[str, Value] = field(default_factory=dict)
+    nesting: int = 0  # the types and constants that are being read
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        if self.nesting >= limits.NESTING:
+            raise Unsupported(f"a type or constant that nests more than {limits.NESTING} levels")
+        self.nesting += 1
+        try:
+            yield
+        finally:
+            self.nesting -= 1
 
 
 @dataclass
@@ -106,7 +90,8 @@ class OperandParser(Tokens):
             return Int(int(token[1:]))
         if token in self.scope.type_definitions:
             return self._named_type(token)
-        return self._compound_type(token)
+        with self.scope.nested():
+            return self._compound_type(token)
 
     def _named_type(self, name: str) -> Type:
         if name not in self.scope.types:
@@ -176,7 +161,8 @@ class OperandParser(Tokens):
         if token in _ZEROS:
             return Constant(type)
         if token == "getelementptr" or token in CAST_OPS or token in INTEGER_OPS:
-            return self._expression(token)
+            with self.scope.nested():
+                return self._expression(token)
         if token == "blockaddress":
             raise Unsupported("the address of a label")
         return self._literal(token, type)
@@ -200,7 +186,8 @@ class OperandParser(Tokens):
             return packed
         if token not in ("[", "{"):
             raise self.error("a value")
-        return Aggregate(type, self.listed(self.typed_value, "]" if token == "[" else "}"))
+        with self.scope.nested():
+            return Aggregate(type, self.listed(self.typed_value, "]" if token == "[" else "}"))
 
     def _expression(self, opcode: str) -> Value:
         flags = self.take_all(FLAGS)
@@ -221,6 +208,11 @@ class OperandParser(Tokens):
         type = self.type()
         return value if op == "addrspacecast" else ins.Cast(type, [value], op, flags)
 
+    def member(self, type: Type, index: int) -> tuple[Type, int]:
+        if isinstance(type, Array) or (isinstance(type, Struct) and 0 <= index < len(type)):
+            return type.member(index)
+        raise self.error("the index of a member")
+
     def element_pointer(self) -> Value:
         """A `getelementptr`, as an `Offset` for each variable index and one for all constants."""
         type: Type = Array(self.type(), 0)
@@ -229,8 +221,10 @@ class OperandParser(Tokens):
         while self.peek() == "," and not self.peek(1).startswith("!"):
             self.take()
             index = self.typed_value()
-            if isinstance(type, Compound) and isinstance(index, Constant):
-                type, offset = type.member(index.signed)
+            if not isinstance(index.type, Int):
+                raise self.error("an integer")
+            if isinstance(index, Constant):
+                type, offset = self.member(type, index.signed)
                 constant += offset
             elif isinstance(type, Array):
                 type = type.element

@@ -10,7 +10,6 @@ from cocl.transpiler.ir.types import (
     I64,
     POINTER,
     VOID,
-    Compound,
     Pointer,
     Space,
     Struct,
@@ -25,7 +24,7 @@ from cocl.transpiler.reader.operands import (
     OperandParser,
     Scope,
 )
-from cocl.transpiler.reader.tokens import Unsupported, name_of
+from cocl.transpiler.reader.tokens import Unsupported, name_of, number
 
 _ORDERINGS = frozenset({"unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"})
 _CONSTRUCTS = {"indirectbr": "a computed goto", "va_arg": "a variadic function"}
@@ -96,7 +95,7 @@ class StatementParser(OperandParser):
     def _alignment(self) -> int:
         """Reads the end of a memory access."""
         self.ordering = next((t for t in self.items if t in _ORDERINGS), self.ordering)
-        return int(self.after("align") or 1)
+        return number(self.after("align") or "1")
 
     def _parse_icmp(self) -> Value:
         predicate = self.take()
@@ -131,9 +130,7 @@ class StatementParser(OperandParser):
         compound, path = self.typed_value(), self._path()
         type = compound.type
         for index in path:
-            if not isinstance(type, Compound):
-                raise self.error("an index into a compound")
-            type, _ = type.member(index)
+            type, _ = self.member(type, index)
         return ins.Extract(type, [compound], path)
 
     def _parse_insertvalue(self) -> Value:

@@ -28,7 +28,7 @@ class Unsupported(Exception):
 
 def unescape(token: str) -> bytes:
     """The bytes of a string token."""
-    body = token[token.index('"') + 1 : -1].encode()
+    body = token[token.find('"') + 1 : -1].encode()
     return _ESCAPE.sub(lambda m: b"\\" if m[1] == b"\\" else bytes([int(m[1], 16)]), body)
 
 
@@ -37,6 +37,16 @@ def name_of(token: str) -> str:
     if token.endswith('"'):
         return unescape(token).decode(errors="surrogateescape")
     return token.lstrip("%@")
+
+
+def number(token: str) -> int:
+    if not (token.isdecimal() and len(token) <= 20):
+        raise unreadable(f"expected a number at '{token[:40]}'")
+    return int(token)
+
+
+def unreadable(reason: str) -> CompileError:
+    return CompileError(f"cannot read LLVM IR: {reason}")
 
 
 class Tokens:
@@ -68,9 +78,8 @@ class Tokens:
                 raise self.error(f"'{token}'")
 
     def integer(self) -> int:
-        if not self.peek().removeprefix("-").isdecimal():
-            raise self.error("an integer")
-        return int(self.take())
+        """A count or an index."""
+        return number(self.take())
 
     def take_all(self, words: Container[str]) -> frozenset[str]:
         """Take tokens while they are among `words`."""
@@ -105,7 +114,4 @@ class Tokens:
             return None
 
     def error(self, expected: str) -> CompileError:
-        return CompileError(
-            f"cannot read LLVM IR: expected {expected} at '{self.peek()}' in: "
-            f"{self.text.strip()[:200]}"
-        )
+        return unreadable(f"expected {expected} at '{self.peek()}' in: {self.text.strip()[:200]}")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from cocl.transpiler.frontend.edits import Edit, Place, Repair
+from cocl.transpiler.frontend.repairs.edits import Edit, Place, Repair
 
 _STRING = r'"(?:\\.|[^"\\])*"'
 _KEYWORD = r"\b(?:asm|__asm|__asm__)\b[\w\s]*\("

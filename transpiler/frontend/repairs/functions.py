@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cocl.runtime.installation import include_dir
-from cocl.transpiler.frontend.edits import Edit, Place, Repair
+from cocl.transpiler.frontend.repairs.edits import HOST_CALL, Edit, Place, Repair
 
 _BOTH = "__host__ __device__"
 _SIDES = f"({_BOTH}|__host__|__device__)"
@@ -45,9 +45,6 @@ def _qualify(place: Place, function: str, qualifiers: str) -> Iterator[Edit]:
     if written_out and scope and qualifiers not in place.head:
         start = place.offset - len(scope[0])
         yield Edit(place.file, start, start, f"{qualifiers} ")
-
-
-HOST_CALL = re.compile(r"reference to __host__ function '(.+)' in __host__ __device__ function")
 
 
 def _host_callee(error: Place, notes: list[Place]) -> Iterator[Edit]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from cocl.transpiler.frontend.edits import Edit, Place, Repair
+from cocl.transpiler.frontend.repairs.edits import Edit, Place, Repair
 
 _EIGEN_HALF = re.compile(r"(.*\bEigen/src/Core)/arch/\w+/Half\.h")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cocl.runtime.installation import include_dir
-from cocl.transpiler.frontend.edits import Edit, Place, Repair
+from cocl.transpiler.frontend.repairs.edits import Edit, Place, Repair
 
 _OWN_TEXTURE = re.compile(r"(redefinition of|ambiguous|conflicts with|cannot be referenced)")
 _TEXTURE_TEMPLATE = "using texture ="

@@ -1,10 +1,9 @@
-"""Declarations of `__shared__` and `__managed__` variables, and copies of the built-in ones."""
+"""Declarations of `__shared__` variables, and copies of the built-in ones."""
 
 import re
 from collections.abc import Iterator
 
-from cocl.transpiler.frontend import managed
-from cocl.transpiler.frontend.edits import Edit, Place, Repair
+from cocl.transpiler.frontend.repairs.edits import Edit, Place, Repair
 
 _DECLARATOR = r"(\w+)((?:\s*\[[^]]*\])*)"
 _DECLARATORS = re.compile(rf"{_DECLARATOR}(\s*,\s*{_DECLARATOR})*\s*;")
@@ -36,25 +35,6 @@ def _shared_object(error: Place, notes: list[Place]) -> Iterator[Edit]:
     yield Edit(
         error.file, keywords[-1].start(), declarators.end(), f"typedef{kind}{types}{variables}"
     )
-
-
-def _managed_variable(error: Place, notes: list[Place]) -> Iterator[Edit]:
-    """`__managed__`, which our headers define as an error."""
-    for edit in managed.edits(error.text, error.offset, error.message):
-        yield Edit(error.file, *edit)
-
-
-_MANAGED_MACRO = re.compile(r"#[ \t]*define[ \t]+(\w+)[ \t]+([\w \t]*\b__managed__\b[\w \t]*)")
-
-
-def _managed_macro(error: Place, notes: list[Place]) -> Iterator[Edit]:
-    """A macro for `__managed__` and other words is written out, for `_managed_variable`."""
-    for note in notes:
-        for macro in _MANAGED_MACRO.finditer(note.text):
-            if macro.start() < note.offset < macro.end() and error.text.startswith(
-                macro[1], error.offset
-            ):
-                yield Edit(error.file, error.offset, error.offset + len(macro[1]), macro[2])
 
 
 _NEEDLESS_WORDS = {
@@ -89,10 +69,4 @@ def _whole_index(error: Place, notes: list[Place]) -> Iterator[Edit]:
         yield Edit(error.file, use.end(), use.end(), f".operator {'uint3' if use[1] else 'dim3'}()")
 
 
-REPAIRS: list[Repair] = [
-    _shared_object,
-    _managed_variable,
-    _managed_macro,
-    _needless_word,
-    _whole_index,
-]
+REPAIRS: list[Repair] = [_shared_object, _needless_word, _whole_index]

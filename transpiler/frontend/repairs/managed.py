@@ -7,6 +7,8 @@ it where the host can reach it. The program's name becomes a reference to that p
 import re
 from collections.abc import Iterator
 
+from cocl.transpiler.frontend.repairs.edits import Edit, Place, Repair
+
 _KEYWORD = "__managed__"
 _PREFIX = "__cocl_managed_"  # known to cocl/managed.h and cocl.runtime.managed_variables
 
@@ -32,14 +34,14 @@ def _outer_tokens(text: str, start: int) -> Iterator[re.Match[str]]:
                 yield token
 
 
-def edits(text: str, offset: int, error: str) -> list[tuple[int, int, str]]:
-    """The replacements that mend clang's `error` at `offset`, if it is about such a variable."""
-    if error.startswith(_KEYWORD) and text.startswith(_KEYWORD, offset):
-        return _declaration(text, offset)
-    if error.startswith("redefinition of"):  # a definition follows an extern declaration
-        references = _REFERENCE.finditer(text)
-        return [(*each.span(), "") for each in references if each.start(1) == offset]
-    return []
+def _managed_variable(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """`__managed__`, which our headers define as an error."""
+    if error.message.startswith(_KEYWORD) and error.text.startswith(_KEYWORD, error.offset):
+        yield from (Edit(error.file, *each) for each in _declaration(error.text, error.offset))
+    elif error.message.startswith("redefinition of"):  # a definition follows an extern declaration
+        for reference in _REFERENCE.finditer(error.text):
+            if reference.start(1) == error.offset:
+                yield Edit(error.file, *reference.span(), "")
 
 
 def _declaration(text: str, start: int) -> list[tuple[int, int, str]]:
@@ -62,3 +64,19 @@ def _declaration(text: str, start: int) -> list[tuple[int, int, str]]:
                     (*token.span(), f";{references}"),
                 ]
     return []
+
+
+_MANAGED_MACRO = re.compile(r"#[ \t]*define[ \t]+(\w+)[ \t]+([\w \t]*\b__managed__\b[\w \t]*)")
+
+
+def _managed_macro(error: Place, notes: list[Place]) -> Iterator[Edit]:
+    """A macro for `__managed__` and other words is written out, for `_managed_variable`."""
+    for note in notes:
+        for macro in _MANAGED_MACRO.finditer(note.text):
+            if macro.start() < note.offset < macro.end() and error.text.startswith(
+                macro[1], error.offset
+            ):
+                yield Edit(error.file, error.offset, error.offset + len(macro[1]), macro[2])
+
+
+REPAIRS: list[Repair] = [_managed_variable, _managed_macro]

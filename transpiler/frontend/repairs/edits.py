@@ -1,7 +1,10 @@
 """What a repair of the source is given, and what it answers with."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+
+HOST_CALL = re.compile(r"reference to __host__ function '(.+)' in __host__ __device__ function")
 
 
 @dataclass(frozen=True)
