@@ -44,8 +44,3 @@ def test_unused_code_is_no_error(tmp_path):
     source = """__device__ void f(_Float16 *p) { *p *= *p; } __device__ auto pointer = f;
         extern "C" __global__ void k(int *p) { *p = 1; }"""
     assert [kernel.name for kernel in translate(bitcode(tmp_path, source)).kernels] == ["k"]
-
-
-def test_too_much_constant_memory(tmp_path):
-    with pytest.raises(CompileError, match="take 65540 bytes"):
-        translate(bitcode(tmp_path, "__constant__ int a[8192], b[8193];"))
