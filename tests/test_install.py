@@ -15,6 +15,16 @@ CASE = "memory/variables"
 HAS_SYSTEM_TOOLS = shutil.which("clang-22") and Path("/etc/OpenCL/vendors/pocl.icd").exists()
 INTEL_RUNTIME = ["intel-opencl-rt", "intel-cmplr-lib-rt"] if platform.machine() == "x86_64" else []
 
+HELLO = r"""
+__global__ void hello(int n) { printf("hello %d\n", n); }
+int main() { hello<<<1, 1>>>(1); return cudaDeviceSynchronize(); }
+"""
+LAUNCH = """
+import sys
+from cocl.python import Module
+Module.from_file(sys.argv[1]).get_function("hello")(2, grid=1, block=1)
+"""
+
 
 def run(*command, **settings):
     return execute([str(word) for word in command], 900, cwd=Path("/"), settings=settings)
@@ -42,6 +52,12 @@ def test_built_with_one_installation_and_run_with_the_bare_runtime_of_another(wh
     pip_install(full, wheel if HAS_SYSTEM_TOOLS else f"{wheel}[standalone]")
     assert f"ok   {CASE}" in run(full / "bin/cocl", "conformance", "-k", CASE, PATH=os.defpath)
     run(full / "bin/cocl", "conformance", "-k", CASE, "--build", programs, PATH=os.defpath)
+    source, module = tmp_path / "hello.cu", tmp_path / "hello.ptx"
+    source.write_text(HELLO)
+    compiler = full / "bin/cocl-compile"
+    assert run(compiler, "-run", source, "-o", tmp_path / "hello", PATH=os.defpath) == "hello 1\n"
+    assert run(full / "bin/python", "-c", LAUNCH, source, PATH=os.defpath) == "hello 2\n"
+    run(compiler, "-ptx", source, "-o", module, PATH=os.defpath)
     shutil.rmtree(full)
 
     pip_install(bare, "--no-deps", wheel)
@@ -49,3 +65,4 @@ def test_built_with_one_installation_and_run_with_the_bare_runtime_of_another(wh
     assert not list(bare.glob("lib/*/site-packages/llvmlite"))
     output = run(bare / "bin/cocl", "conformance", "--run", programs, PATH=os.defpath)
     assert f"ok   {CASE}" in output
+    assert run(bare / "bin/python", "-c", LAUNCH, module, PATH=os.defpath) == "hello 2\n"
