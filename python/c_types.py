@@ -72,7 +72,7 @@ class Type:
         if self.kind is Kind.ARRAY and self.element:
             return self.element.is_made_of(dtype)
         if self.kind is Kind.OPAQUE:
-            return dtype.names is None or self.size in (0, dtype.itemsize)
+            return self.size in (0, dtype.itemsize) or dtype == np.uint8
         if self.dtype.names is None and dtype.names is None and self.size <= 8:
             size = 1 if dtype.kind == "S" else dtype.itemsize
             return dtype.kind in self.kind.value and size == self.size

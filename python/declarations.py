@@ -75,8 +75,8 @@ class Declarations:
     def _bytes(self, node: str | None, key: str) -> int:
         return int(self._metadata.field(node, key) or 0) // 8
 
-    def _type(self, node: str | None, *, follows_pointers: bool = True) -> Type:
-        """Only one pointer is followed, as a second one may lead back."""
+    def _type(self, node: str | None, depth: int = 0) -> Type:
+        """`depth` counts the pointers that lead here."""
         metadata = self._metadata
         if node in (None, "null"):
             return VOID
@@ -86,12 +86,11 @@ class Declarations:
             kind = _ENCODINGS.get(encoding.split("_")[2], Kind.UNSIGNED)
             return Type(name, Kind.INTEGER if name == "char" else kind, size, size)
         if tag in ("structure", "class", "union"):
-            return self._record(node, follows_pointers)
+            return self._record(node, depth)
         base_node = metadata.field(node, "baseType")
         if tag in ("pointer", "reference"):
-            target = self._type(base_node, follows_pointers=False) if follows_pointers else VOID
-            return _pointer(target)
-        base = self._type(base_node, follows_pointers=follows_pointers)
+            return _pointer(self._type(base_node, depth + 1))
+        base = self._type(base_node, depth)
         if tag == "array":
             return self._array(node, base)
         if tag in ("const", "volatile", "restrict"):
@@ -99,7 +98,7 @@ class Declarations:
         if tag in ("typedef", "enumeration"):
             is_shown = name and base.kind is not Kind.POINTER
             return replace(base, spelling=name) if is_shown else base
-        return Type(name or "?", Kind.OPAQUE, size)
+        return Type(name or tag or "function", Kind.OPAQUE, size)
 
     def _array(self, node: str | None, element: Type) -> Type:
         metadata, spelling, extents = self._metadata, element.spelling, ""
@@ -114,15 +113,17 @@ class Declarations:
             )
         return element
 
-    def _record(self, node: str | None, follows_pointers: bool) -> Type:
+    def _record(self, node: str | None, depth: int) -> Type:
         metadata = self._metadata
         name, size = metadata.name(node) or "struct", self._bytes(node, "size")
         if name == "__half":
             return Type(name, Kind.FLOAT, size, size)
+        if depth > 1:  # which also ends a list of nodes that point to each other
+            return Type(name, Kind.OPAQUE, size)
         members = list(self._members(node))
         fields: list[Field] = []
         for member in members:
-            type = self._type(metadata.field(member, "baseType"), follows_pointers=follows_pointers)
+            type = self._type(metadata.field(member, "baseType"), depth)
             if type.fields or type.kind is not Kind.STRUCT:
                 label = metadata.name(member) or f"_{len(fields)}"
                 fields.append(Field(label, self._bytes(member, "offset"), type))

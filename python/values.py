@@ -64,7 +64,7 @@ def _parts(type: Type) -> list[Field]:
 def _check_array(label: str, type: Type, target: Type, value: object) -> None:
     if isinstance(value, np.ndarray | pyopencl.array.Array):
         if not target.is_made_of(value.dtype):
-            wanted = f": use {target.dtype.base}" if target.kind is not Kind.OPAQUE else ""
+            wanted = f": use {target.dtype.base}" if target.size else ""
             raise _mismatch(label, type, f"cannot point to {value.dtype}{wanted}")
         if target.size and value.nbytes % target.size:
             raise _mismatch(label, type, f"cannot point to {value.nbytes} bytes, as one is cut off")
@@ -101,7 +101,8 @@ def _object_bytes(label: str, type: Type, value: object) -> bytes:
     if not isinstance(value, np.ndarray | np.generic):
         forms = "NumPy data" if type.kind is Kind.OPAQUE else "a tuple or NumPy data"
         raise _mismatch(label, type, f"takes {forms}, not {_describe(value)}")
-    if not type.is_made_of(value.dtype) or value.nbytes != type.size:
+    fits = type.kind is Kind.OPAQUE or type.is_made_of(value.dtype)
+    if not fits or value.dtype.hasobject or value.nbytes != type.size:
         given = f"{value.nbytes} bytes of {value.dtype}"
         raise _mismatch(label, type, f"is {type.size} bytes of {type.dtype.base}, not {given}")
     return value.tobytes()

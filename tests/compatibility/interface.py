@@ -7,13 +7,15 @@ records those of a release.
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 from clang.cindex import CursorKind, Diagnostic, Index, TranslationUnit, TypeKind
 
-from cocl.runtime.shim.generate import code_of, macro_value
+generate = runpy.run_path(str(Path(__file__).resolve().parents[2] / "runtime/shim/generate.py"))
+code_of, macro_value = generate["code_of"], generate["macro_value"]
 
 # These declare nothing for the host, or else what clashes with the others.
 LEFT_OUT = re.compile(r"cooperative_groups|mma|cuda_pipeline|cuda_device_runtime_api|cublas\.h")

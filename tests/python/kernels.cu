@@ -54,7 +54,10 @@ template <class T, int Row> __global__ void weigh(T *out) {
 }
 }  // namespace state
 
-__global__ void overloaded(int *) {}
+struct Node {
+    Node *next;
+};
+__global__ void overloaded(Node **list, Bits *bits) {}
 __global__ void overloaded(float *) {}
 
 __global__ void reverse(int *data, int n) {

@@ -199,8 +199,9 @@ def test_names(any_module):
     assert "(unsigned int *out)" in repr(any_module.get_function("state::weigh<unsigned,1>"))
     assert "(unsigned int *out)" in repr(any_module.get_function("weigh<unsigned int, 1>"))
     assert "(float *" in repr(any_module.get_function(INSTANCES[1]))
-    assert "(int *" in repr(any_module.get_function("_Z10overloadedPi"))
-    with pytest.raises(LookupError, match=r"ambiguous.*_Z10overloadedPi for overloaded\(int"):
+    with pytest.raises(TypeError, match=r"\(Bits \*\) cannot point to float64"):
+        any_module.get_function("_Z10overloadedPP4NodeP4Bits")(None, np.zeros(1), **ONE)
+    with pytest.raises(LookupError, match=r"ambiguous.*4Bits for overloaded\(Node \*\*list"):
         any_module.get_function("overloaded")
     with pytest.raises(LookupError, match=r"in \['saxpy', .*`instances`"):
         any_module.get_function("weigh<int, 0>")
