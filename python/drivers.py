@@ -41,13 +41,13 @@ class _ChildBuilder(Builder):
     compiler from going wrong."""
 
     def _run_compiler(self, name: str, source: str, flags: str) -> Build:
-        device = self._capabilities
+        device, path = self._capabilities, os.pathsep.join(map(str, sys.path))
         with TemporaryDirectory(prefix="cocl-") as scratch:
             answer = Path(scratch, "answer")
             child = subprocess.run(
                 [sys.executable, "-P", "-c", f"import {__name__} as module; module.serve()"],
                 input=json.dumps([str(device), device.versions, name, source, flags, str(answer)]),
-                env={**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                env={**os.environ, "PYTHONPATH": path, "COCL_PROFILE_RECORDS": ""},
                 capture_output=True,
                 text=True,
             )

@@ -1,7 +1,7 @@
 """Gives the arrays of a launch addresses on the device.
 
-A pyopencl buffer has one, except in heap mode. All else is copied to memory of the runtime's, and
-back if the kernel may write it. Arrays that overlap share one copy, so they still overlap.
+A pyopencl buffer has one, except in heap mode and under `cocl check`. All else is copied to memory
+of the runtime's, and back if the kernel may write it. Arrays that overlap share one copy.
 """
 
 import struct
@@ -50,6 +50,7 @@ class Staging:
     def __init__(self, context: Context, stream: Stream, packed: Packed) -> None:
         self._context, self._stream, self._packed = context, stream, packed
         self._memory = context.device.memory
+        self._copies_buffers = bool(self._memory.heap) or context.device.backend.is_checked
         self._allocations: list[Allocation] = []
         self._gathered: dict[object, tuple[Any, Any]] = {}  # strided arrays, and dense copies
         self._host: list[_Span] = []
@@ -60,7 +61,8 @@ class Staging:
         _check_host_arrays(self._host_pointers)
         for pointer in packed.pointers:
             if pointer.array.size and not isinstance(pointer.array, np.ndarray):
-                self._buffers.append(_buffer_span(context, pointer))
+                span = _buffer_span(context, pointer)
+                self._buffers.append(_in_parent(span) if self._copies_buffers else span)
 
     @property
     def has_host_arrays(self) -> bool:
@@ -72,7 +74,7 @@ class Staging:
         self._host = [self._host_span(each) for each in self._host_pointers if each.array.size]
         for group in _overlapping(self._copied):
             self._copy_in(group)
-        if not self._memory.heap:
+        if not self._copies_buffers:
             for span in self._buffers:
                 span.address = self._context.address_of(span.buffer) + span.start
             self._touch()
@@ -83,7 +85,7 @@ class Staging:
             _ADDRESS.pack_into(self._packed.data, span.pointer.offset, span.address)
 
     def finish(self) -> None:
-        if not self._memory.heap:
+        if not self._copies_buffers:
             self._touch()
         if self.has_host_arrays:
             self._context.wait(self._stream)
@@ -101,7 +103,12 @@ class Staging:
 
     @property
     def _copied(self) -> list[_Span]:
-        return self._host + self._buffers if self._memory.heap else self._host
+        return self._host + self._buffers if self._copies_buffers else self._host
+
+    def _allocation_at(self, address: int) -> Allocation:
+        allocation = self._memory.find(address)
+        assert allocation
+        return allocation
 
     def _touch(self) -> None:
         self._context.touch(self._stream, [span.buffer for span in self._buffers])
@@ -119,7 +126,7 @@ class Staging:
         size = max(span.end for span in group) - first.start
         lead = first.start % ALIGNMENT if len(group) > 1 or first.buffer is not None else 0
         address = self._context.device.allocate(lead + size, Use.DEVICE)
-        self._allocations.append(self._memory.claim(address, Use.DEVICE))
+        self._allocations.append(self._allocation_at(address))
         for span in group:
             span.address = address + lead + span.start - first.start
         self._copy(replace(first, size=size), to_device=True)
@@ -129,9 +136,7 @@ class Staging:
         if span.buffer is None:
             copy_bytes(stream, span.address, span.start, span.size, to_device=to_device)
             return
-        allocation = self._memory.find(span.address)
-        assert allocation
-        ends = locate(allocation, span.address), (span.buffer, span.start)
+        ends = locate(self._allocation_at(span.address), span.address), (span.buffer, span.start)
         (target, to), (source, start) = ends if to_device else reversed(ends)
         with stream.scheduler.lock:
             offsets: dict[str, Any] = {
@@ -190,9 +195,15 @@ def _buffer_span(context: Context, pointer: Pointer) -> _Span:
         raise ValueError(f"'{label}' is of another context. Give Module a queue of that one")
     if buffer.flags & cl.mem_flags.READ_ONLY and not pointer.target.is_const:
         raise ValueError(f"'{label}' is read-only, and the kernel's pointer is not const")
-    if context.device.memory.heap and (whole := buffer.associated_memobject) is not None:
-        buffer, start = whole, start + buffer.offset
     return _Span(pointer, buffer, start, size)
+
+
+def _in_parent(span: _Span) -> _Span:
+    """Sub-buffers of one buffer may overlap too."""
+    parent = span.buffer.associated_memobject
+    if parent is None:
+        return span
+    return replace(span, buffer=parent, start=span.start + span.buffer.offset)
 
 
 def _overlapping(spans: Sequence[_Span]) -> list[list[_Span]]:

@@ -180,7 +180,7 @@ def _lay_out(source: Source, options: _Options, preamble: bytes, scratch: Path) 
     headers = scratch / "headers"
     headers.mkdir()
     words = ["-D__CUDACC_RTC__", "-I", str(headers), "-iquote", str(Path(source.name).parent)]
-    words += [f"-fmacro-prefix-map={folder}/=" for folder in (main.parent, headers)]
+    words += [f"-ffile-prefix-map={folder}/=" for folder in (main.parent, headers)]
     for index, (header, text) in enumerate(source.headers.items()):
         if Path(header).is_absolute() or ".." in Path(header).parts:  # no place for us to write
             copy = _write(scratch / f"header{index}", text)
