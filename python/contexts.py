@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any
 
-from cocl.python import drivers
 from cocl.runtime import images, log
-from cocl.runtime.capabilities import Capabilities, examine
+from cocl.runtime.backend import Backend
+from cocl.runtime.capabilities import Capabilities, examine, started_by_another
 from cocl.runtime.device import Device
 from cocl.runtime.errors import Status, require
 from cocl.runtime.launch_queue import Identity
@@ -21,6 +21,7 @@ from cocl.runtime.opencl import cl, enqueue_kernel, is_complete
 from cocl.runtime.process import libc
 from cocl.runtime.properties import attributes
 from cocl.runtime.selftests import AddressReader
+from cocl.runtime.settings import Tuning
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
@@ -39,7 +40,9 @@ _starting = threading.RLock()
 
 class Context:
     def __init__(self, capabilities: Capabilities, context: cl.Context | None) -> None:
-        backend = drivers.shared_backend(capabilities, context)
+        backend = Backend(capabilities, context)
+        if capabilities.profiles_queues:  # the tuner would take its times from the caller's queues
+            backend.tuning = Tuning.OFF
         self.device = Device(backend, images.find_symbol, Identity(0, 1, attributes(backend)))
         self.unused: list[images.Image] = []  # the garbage collector adds them at any time
         self._streams: dict[int, Stream] = {}
@@ -150,7 +153,7 @@ def of(queue: cl.CommandQueue) -> Context:
     with _starting:
         if _key(queue) not in _contexts:
             log.configure()
-            Context(examine(queue.device), queue.context)
+            Context(started_by_another(examine(queue.device)), queue.context)
         return _contexts[_key(queue)]
 
 

@@ -10,6 +10,7 @@ from cocl.runtime.cache import Cache
 from cocl.runtime.capabilities import Capabilities, Kind
 from cocl.runtime.checking import journal
 from cocl.runtime.checking.buffers import ExactBuffers
+from cocl.runtime.child_builder import ChildBuilder
 from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.log import logger
 from cocl.runtime.module_format import Form
@@ -31,7 +32,8 @@ class Backend:
         with process.state_kept(), process.environment(**capabilities.environment, **log):
             self.context = context or cl.Context([capabilities.device])
             self.queue = cl.CommandQueue(self.context)  # for the runtime's own, blocking work
-        self.builder = Builder(self.context, capabilities, self.cache)
+        builder = ChildBuilder if capabilities.builds_in_child else Builder
+        self.builder = builder(self.context, capabilities, self.cache)
         self.memory_mode = self._choose_memory_mode()
         tuning = settings.tuning() or (Tuning.ON if capabilities.ptx else Tuning.OFF)
         self.tuning = Tuning.OFF if self.memory_mode is MemoryMode.HEAP else tuning

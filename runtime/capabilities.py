@@ -1,5 +1,6 @@
 """All that differs between devices, as plain data. No other module asks who made a device."""
 
+import resource
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
@@ -82,6 +83,7 @@ class Capabilities:
     ptx: int | None = None  # the compute capability, if inline PTX works
     reports_group_size: bool = True  # CL_KERNEL_WORK_GROUP_SIZE is the true limit
     reaches_pinned_memory: bool = False  # kernels can use a mapped buffer's host address
+    builds_in_child: bool = False  # this process's driver has missed `environment`
     watchdog: bool = False
     pci: tuple[int, int, int] = (0, 0, 0)  # domain, bus, device
 
@@ -165,6 +167,14 @@ def examine(device: cl.Device) -> Capabilities:
     if "cl_nv_device_attribute_query" in extensions and "NVIDIA" in capabilities.platform:
         return _with_nvidia_facts(capabilities)
     return capabilities
+
+
+def started_by_another(prepared: Capabilities) -> Capabilities:
+    """The device, if its driver may have made its threads or first context before we came."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
+    stack = 2 * MIB if limit == resource.RLIM_INFINITY else limit  # what glibc gives a thread
+    private = prepared.private_memory and min(prepared.private_memory, stack // 2)
+    return replace(prepared, private_memory=private, builds_in_child=bool(prepared.environment))
 
 
 def _kind(device: cl.Device) -> Kind:

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 
 from cocl.runtime import drivers, process, settings
-from cocl.runtime.capabilities import CPU_THREAD_STACK, Capabilities, examine
+from cocl.runtime.capabilities import CPU_THREAD_STACK, Capabilities, examine, started_by_another
 from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.log import logger
 from cocl.runtime.opencl import cl
@@ -30,6 +30,7 @@ def _devices_of(platform: cl.Platform) -> list[Capabilities]:
 @functools.cache
 def list_devices() -> tuple[Capabilities, ...]:
     """Every device, the best first."""
+    is_late = drivers.is_started()
     with (
         process.state_kept(),
         process.thread_stacks(CPU_THREAD_STACK),
@@ -42,6 +43,7 @@ def list_devices() -> tuple[Capabilities, ...]:
             return ()
         distinct = {(each.name, each.version): each for each in platforms}
         found = [device for platform in distinct.values() for device in _devices_of(platform)]
+    found = list(map(started_by_another, found)) if is_late else found
     return tuple(sorted(found, key=lambda device: (device.rank, device.platform)))
 
 

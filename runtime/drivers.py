@@ -1,8 +1,10 @@
 """The OpenCL drivers that the runtime names to the ICD loader, besides those with an .icd file."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from cocl.runtime import settings
@@ -13,6 +15,15 @@ NVIDIA = "libnvidia-opencl.so.1"  # named on any machine, as the loader skips wh
 def named() -> list[str]:
     """The user's OCL_ICD_FILENAMES, and the drivers that are often installed with no .icd file."""
     return [*filter(None, os.environ.get("OCL_ICD_FILENAMES", "").split(":")), *_unregistered()]
+
+
+def is_started() -> bool:
+    """Whether the process has loaded one of the drivers that we prepare as they start."""
+    with suppress(OSError):
+        return (
+            re.search(rb"/lib(intelocl|pocl)\.so", Path("/proc/self/maps").read_bytes()) is not None
+        )
+    return False
 
 
 def _unregistered() -> Iterator[str]:
