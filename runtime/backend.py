@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
-from cocl.runtime import process, selftests, settings
+from cocl.runtime import process, profiling, selftests, settings
 from cocl.runtime.builder import Builder
 from cocl.runtime.cache import Cache
 from cocl.runtime.capabilities import Capabilities, Kind
@@ -29,7 +29,11 @@ class Backend:
         self.is_checked = journal.is_on and capabilities.kind is Kind.SIMULATOR
         log = {"OCLGRIND_LOG": str(journal.log_path())} if self.is_checked else {}
         os.environ.update(capabilities.lasting_environment)
-        with process.state_kept(), process.environment(**capabilities.environment, **log):
+        with (
+            profiling.preparation("start of the device"),
+            process.state_kept(),
+            process.environment(**capabilities.environment, **log),
+        ):
             self.context = context or cl.Context([capabilities.device])
             self.queue = cl.CommandQueue(self.context)  # for the runtime's own, blocking work
         builder = ChildBuilder if capabilities.builds_in_child else Builder

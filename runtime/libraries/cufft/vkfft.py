@@ -8,7 +8,7 @@ from types import ModuleType
 
 import numpy as np
 
-from cocl.runtime import errors, process
+from cocl.runtime import errors, process, profiling
 from cocl.runtime.backend import Backend
 from cocl.runtime.errors import CudaError, PlatformError, require
 from cocl.runtime.libraries import foreign
@@ -77,7 +77,12 @@ class Application:
         library, (shape, dtype) = package(), problem.signal
         try:
             # VkFFT writes its constants with sprintf, and pyvkfft prints when it fails.
-            with process.state_kept(), process.c_locale(), redirect_stdout(io.StringIO()):
+            with (
+                profiling.preparation("build of VkFFT's kernels"),
+                process.state_kept(),
+                process.c_locale(),
+                redirect_stdout(io.StringIO()),
+            ):
                 self._application = library.VkFFTApp(
                     shape,
                     np.dtype(dtype),
