@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 
 from cocl.runtime.abi import HOST
@@ -16,18 +16,24 @@ from cocl.runtime.streams import Scheduler, Stream
 
 _ULONG = struct.Struct("<Q")
 
-_STAMP_SOURCE = """
-kernel void stamp(ulong address) {
-  ulong now;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  *(global ulong *)address = now;
+_CLOCK_SOURCE = """
+ulong now(void) {
+  ulong time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+kernel void stamp(ulong address) { *(global ulong *)address = now(); }
+
+kernel void hold(ulong address) {
+  for (ulong start = now(); *(volatile global ulong *)address && now() - start < 2000000;) {}
 }
 """
 
 
 def create(scheduler: Scheduler, *, timed: bool) -> "Event":
     if timed and not scheduler.backend.capabilities.profiles_queues:
-        return StampedEvent(scheduler, _stamp_kernel(scheduler.backend))
+        return StampedEvent(scheduler, _clock_kernel(scheduler.backend, "stamp"))
     return Event(scheduler, timed=timed)
 
 
@@ -35,14 +41,10 @@ def create(scheduler: Scheduler, *, timed: bool) -> "Event":
 def timing(stream: Stream, report: Callable[[int], None]) -> Iterator[None]:
     """With the lock held: some time later, report the nanoseconds that the work inside took."""
     start, end = (create(stream.scheduler, timed=True) for _ in range(2))
-    gate = cl.UserEvent(stream.scheduler.backend.context)  # or the host's own time would count
-    try:
-        stream.mark(after=gate)
+    with nullcontext() if stream.scheduler.backend.capabilities.profiles_queues else _held(stream):
         first = start.enqueue(stream)
         yield
         last = end.enqueue(stream)
-    finally:
-        gate.set_status(cl.command_execution_status.COMPLETE)
 
     def finish() -> None:
         if last.command_execution_status == cl.command_execution_status.COMPLETE:
@@ -53,9 +55,33 @@ def timing(stream: Stream, report: Callable[[int], None]) -> Iterator[None]:
     end.destroy()
 
 
+@contextmanager
+def _held(stream: Stream) -> Iterator[None]:
+    """Start what is queued inside only at its end, so that the host's own time does not count.
+
+    A user event would do, but NVIDIA's driver is slower over every launch after one.
+    """
+    memory = stream.scheduler.memory
+    flag = memory.allocate(_ULONG.size, Use.PINNED)
+    _ULONG.pack_into(HOST, flag.address, True)
+    try:
+        _launch(stream, _clock_kernel(stream.scheduler.backend, "hold"), flag.address)
+        yield
+    finally:
+        _ULONG.pack_into(HOST, flag.address, False)
+        stream.defer(lambda: memory.free(flag))
+
+
 @cache
-def _stamp_kernel(backend: Backend) -> cl.Kernel:
-    return cl.Kernel(backend.builder.build("the event clock", _STAMP_SOURCE).program, "stamp")
+def _clock_kernel(backend: Backend, name: str) -> cl.Kernel:
+    return cl.Kernel(backend.builder.build("the event clock", _CLOCK_SOURCE).program, name)
+
+
+def _launch(stream: Stream, kernel: cl.Kernel, address: int) -> cl.Event:
+    set_argument_bytes(kernel, 0, _ULONG.pack(address))
+    event = enqueue_kernel(stream.queue, kernel, (1,), (1,), None, stream.prerequisites())
+    stream.submit(event)
+    return event
 
 
 class Event:
@@ -137,10 +163,7 @@ class StampedEvent(Event):
             self._slot = fresh
         self._writer = stream
         stream.tail()  # so that a wait for the event covers the stream's messages
-        set_argument_bytes(self._stamp, 0, _ULONG.pack(self._slot.address))
-        event = enqueue_kernel(stream.queue, self._stamp, (1,), (1,), None, stream.prerequisites())
-        stream.submit(event)
-        return event
+        return _launch(stream, self._stamp, self._slot.address)
 
     def read_time(self, marker: cl.Event) -> int:
         return int(_ULONG.unpack_from(HOST, self._slot.address)[0])

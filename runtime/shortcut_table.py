@@ -21,13 +21,7 @@ from cocl.runtime.plans import Plan
 ROUTES, LANES, TRANSFERS, BLOCKS = 1021, 16, 8, 64
 _FUNCTIONS = (
     *("clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer"),
-    *(
-        "clEnqueueFillBuffer",
-        "clFlush",
-        "clFinish",
-        "clRetainCommandQueue",
-        "clReleaseCommandQueue",
-    ),
+    *("clEnqueueFillBuffer", "clFlush", "clFinish"),
 )
 
 
@@ -114,6 +108,7 @@ class _Table(Structure):
         ("epoch", c_uint64),
         ("freed", c_uint64),
         *((name, c_uint) for name in ("open", "used", "busy", "may_wait", "needs_flush")),
+        ("waiters", c_uint),
         ("lanes", _Lane * LANES),
         ("transfers", Transfer * TRANSFERS),
         ("blocks", _Block * BLOCKS),

@@ -47,6 +47,7 @@ class Shortcuts:
         self._lock = threading.Lock()
         self._basis: tuple[int, Device, int] | None = None  # thread, device, revision of its plans
         self._streams: dict[int, Stream] = {}  # by handle, in the order of their lanes
+        self._dropped: set[Stream] = set()
         self._routes: dict[int, tuple[tuple[Plan, Facts], Route]] = {}  # by index
         self._layout: int | None = None  # the revision of the memory, if any transfer is known
         self._free_slots = cycle(range(TRANSFERS))
@@ -109,7 +110,7 @@ class Shortcuts:
             table.epoch += 1
             for launch in device.preloaded:
                 self._add_route(device, *launch)
-        self._streams.clear()
+        self._drop_lanes()
         self._add_lane(0)
         self._basis = basis
 
@@ -177,12 +178,17 @@ class Shortcuts:
         if handle in self._streams:
             return
         if len(self._streams) == LANES:
-            self._streams.clear()
+            self._drop_lanes()
         self._streams[handle] = runtime.stream(handle)
         for lane, (handle, stream) in zip(table.lanes, self._streams.items(), strict=False):
             lane.handle, lane.queue = handle, stream.queue.int_ptr
             others = enumerate(self._streams.values())
             lane.ordered_with = sum(1 << i for i, each in others if stream.is_ordered_with(each))
+
+    def _drop_lanes(self) -> None:
+        """Their queues must outlive a wait in the shim. Retaining them there would take 2 us."""
+        self._dropped = {*self._dropped, *self._streams.values()} if table.waiters else set()
+        self._streams.clear()
 
     def _judge_lanes(self, device: Device) -> None:
         scheduler, streams = device.scheduler, self._streams.values()

@@ -39,8 +39,7 @@ __COCL_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
 __COCL_DEVICE void __threadfence() { __nvvm_membar_gl(); }
 __COCL_DEVICE void __threadfence_system() { __nvvm_membar_sys(); }
 
-// CUDA promises a sleep of between no time and twice the time asked for.
-__COCL_DEVICE void __nanosleep(unsigned) {}
+__COCL_DEVICE void __nanosleep(unsigned time) { asm volatile("nanosleep.u32 %0;" ::"r"(time)); }
 
 __device__ long long clock64() __asm("cocl.clock");
 __COCL_DEVICE long clock() { return clock64(); }

@@ -62,12 +62,11 @@ static bool finish(unsigned lanes) {
   void *queues[LANES];
   int count = 0;
   for (int i = 0; lanes >> i; i++)
-    if (lanes >> i & 1) table->retain(queues[count++] = table->lanes[i].queue);
+    if (lanes >> i & 1) queues[count++] = table->lanes[i].queue;
+  table->waiters++;
   bool finished = unclaim(true);
-  while (count--) {
-    finished &= table->finish(queues[count]) == 0;
-    table->release(queues[count]);
-  }
+  while (count--) finished &= table->finish(queues[count]) == 0;
+  table->waiters--;
   if (!finished || !claim()) return false;
   table->busy &= ~lanes;
   return true;

@@ -79,7 +79,7 @@ extern struct table {
   int (*read)(void *queue, void *buffer, unsigned blocks, size_t at, size_t size, void *, EVENTS);
   int (*write)(void *queue, void *buffer, unsigned blocks, size_t at, size_t size, const void *, EVENTS);
   int (*fill)(void *queue, void *buffer, const void *pattern, size_t unit, size_t at, size_t size, EVENTS);
-  int (*flush)(void *queue), (*finish)(void *queue), (*retain)(void *queue), (*release)(void *queue);
+  int (*flush)(void *queue), (*finish)(void *queue);
   /* These two are for Python to call. */
   size_t (*run)(const struct step *steps, size_t count, void *queue);
   const void *(*find_stub)(const char *name);
@@ -91,6 +91,7 @@ extern struct table {
   unsigned busy;     /* with work that may not have ended */
   unsigned may_wait; /* the device has no other work, and its end needs no action */
   unsigned needs_flush;
+  _Atomic unsigned waiters; /* threads that use a lane's queue without the lock */
   struct lane lanes[LANES];
   struct transfer transfers[TRANSFERS];
   struct block blocks[BLOCKS];

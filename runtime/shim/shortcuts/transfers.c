@@ -42,9 +42,9 @@ static bool repeat(const void *target, const void *source, size_t size, int deta
     if (queued) note_command(lane);
     return unclaim(queued);
   }
-  table->retain(queue);
+  table->waiters++;
   const bool arrived = unclaim(true) && !enqueue(&found, queue);
-  table->release(queue);
+  table->waiters--;
   return arrived;
 }
 

@@ -54,3 +54,10 @@ void cocl_reset_barriers(__local cocl_named_barriers *barriers, uint rank) {
     if (rank == 0)
         for (uint number = 0; number < 16; number++) barriers->words[number] = 0;
 }
+
+// CUDA promises a sleep of between no time and twice the time asked for.
+void cocl_sleep(uint nanoseconds) {
+#if COCL_PTX >= 70
+    __asm__ volatile("nanosleep.u32 %0;" :: "r"(nanoseconds));
+#endif
+}

@@ -106,8 +106,7 @@ def _elect(op: Operation) -> None:
 
 
 def _sleep(op: Operation) -> None:
-    """PTX promises a sleep of between no time and twice the time asked for."""
-    op.source(op.type("u32"))
+    op.builder.call("cocl_sleep", VOID, op.source(op.type("u32")).value)
 
 
 MEANINGS = {

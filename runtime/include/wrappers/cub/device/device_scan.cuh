@@ -1,4 +1,4 @@
-// Larger tiles for scans of 32-bit numbers. CUB's were chosen for GPUs of 2016, and on today's
+// Tunes the scans of 32-bit numbers. CUB's are for GPUs of 2016, and on today's
 // the blocks spend too long waiting for each other.
 #pragma once
 
@@ -15,9 +15,30 @@ template <class T> struct __cocl_scan_policy {
     };
 };
 
-template <> struct DeviceScanPolicy<int> : __cocl_scan_policy<int> {};
-template <> struct DeviceScanPolicy<unsigned> : __cocl_scan_policy<unsigned> {};
-template <> struct DeviceScanPolicy<float> : __cocl_scan_policy<float> {};
+// An earlier tile's sum takes about a microsecond to arrive, and asking for it sooner delays it.
+template <class T> __device__ void __cocl_await_tile(int2 *descriptor, int &status, T &value) {
+    int2 words;
+    unsigned pause = 800;
+    do {
+        __nanosleep(pause);
+        pause = 400;
+        __threadfence_block();
+        words = ThreadLoad<LOAD_CG>(descriptor);
+    } while (__any_sync(~0u, words.x == SCAN_TILE_INVALID));
+    status = words.x;
+    value = __builtin_bit_cast(T, words.y);
+}
+
+#define COCL_TUNE_SCAN(T)                                                                        \
+    template <> struct DeviceScanPolicy<T> : __cocl_scan_policy<T> {};                           \
+    template <>                                                                                  \
+    __device__ inline void ScanTileState<T>::WaitForValid(int tile, int &status, T &value) {     \
+        __cocl_await_tile(d_tile_descriptors + TILE_STATUS_PADDING + tile, status, value);       \
+    }
+COCL_TUNE_SCAN(int)
+COCL_TUNE_SCAN(unsigned)
+COCL_TUNE_SCAN(float)
+#undef COCL_TUNE_SCAN
 
 CUB_NAMESPACE_END
 #endif
