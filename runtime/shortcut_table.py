@@ -18,7 +18,7 @@ from enum import IntEnum
 from cocl.runtime.opencl import c_function
 from cocl.runtime.plans import Plan
 
-ROUTES, LANES, TRANSFERS, BLOCKS = 1021, 16, 8, 64
+ROUTES, LANES, TRANSFERS, BLOCKS = 1021, 16, 16, 64
 _FUNCTIONS = (
     *("clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer"),
     *("clEnqueueFillBuffer", "clFlush", "clFinish"),

@@ -37,7 +37,7 @@ from cocl.runtime.shortcut_table import (
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 
-_LARGEST_TRANSFER = 64 << 10  # a larger one takes far longer than Python does
+_LARGEST_RAGGED_FILL = 64 << 10  # the shim fills such a range a byte at a time
 
 
 class Shortcuts:
@@ -161,13 +161,14 @@ class Shortcuts:
     def _learn_fill(
         self, device: Device, target: int, value: int, size: int, stream: int = 0
     ) -> None:
-        if _is_on_device(device, target):
+        is_ragged = (target | size) % 16 != 0
+        if _is_on_device(device, target) and not (is_ragged and size > _LARGEST_RAGGED_FILL):
             fill = Transfer(target, 0, size, value, True, False, Operation.FILL)
             self._add_transfer(device, fill, target, stream)
 
     def _add_transfer(self, device: Device, transfer: Transfer, address: int, stream: int) -> None:
         allocation = device.memory.find(address)
-        if allocation and 0 < transfer.size <= _LARGEST_TRANSFER:
+        if allocation and transfer.size:
             buffer, transfer.offset = locate(allocation, address)
             transfer.buffer = buffer.int_ptr
             table.transfers[next(self._free_slots)] = transfer

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <thread>
+#include <tuple>
 
 #include "check.h"
 
@@ -46,6 +47,19 @@ void launches_and_transfers() {
     CHECK_CUDA(cudaDeviceSynchronize());
   });
   CHECK_EQ(total.read()[0], 5051);
+}
+
+void fills_of_every_shape() {
+  check::DeviceArray<char> bytes(1024);
+  for (auto [start, size, value] : {std::tuple{0, 512, 7}, {16, 300, 0}, {3, 40, -2}, {5, 9, 0}}) {
+    std::vector<char> expected(1024, 1);
+    CHECK_CUDA(cudaMemset(bytes.get() + start, value, size));
+    CHECK_CUDA(cudaMemcpy(bytes, expected.data(), 1024, cudaMemcpyHostToDevice));
+    char* const target = bytes.get() + start;
+    without_python([&, size = size, value = value] { CHECK_CUDA(cudaMemset(target, value, size)); });
+    std::fill_n(&expected[start], size, value);
+    CHECK_EQ(bytes.read(), expected);
+  }
 }
 
 // As one of Thrust's algorithms goes.
@@ -102,6 +116,7 @@ void answers_follow_changes() {
 
 int main() {
   launches_and_transfers();
+  fills_of_every_shape();
   a_call_with_temporary_storage();
   blocks_are_handed_out_once();
   answers_follow_changes();

@@ -9,7 +9,7 @@
 
 #include "shim.h"
 
-enum { ROUTES = 1021, LANES = 16, TRANSFERS = 8, BLOCKS = 64 };
+enum { ROUTES = 1021, LANES = 16, TRANSFERS = 16, BLOCKS = 64 };
 
 struct value {
   unsigned argument, parameter;

@@ -1,8 +1,7 @@
-/* Repeats small copies and fills that have the same arguments as an earlier one. */
-#include "table.h"
+/* Repeats copies and fills that have the same arguments as an earlier one. */
+#include <string.h>
 
-/* On NVIDIA a short write takes half as long as a fill. */
-static const char ZEROS[256];
+#include "table.h"
 
 static struct transfer find_transfer(struct transfer call) {
   for (const struct transfer *each = table->transfers; each < table->transfers + TRANSFERS; each++)
@@ -14,8 +13,17 @@ static struct transfer find_transfer(struct transfer call) {
   return call;
 }
 
+static int fill(const struct transfer *it, void *queue) {
+  static const char zeros[256]; /* On NVIDIA a short write takes half as long as a fill. */
+  if (!it->detail && it->size <= sizeof zeros)
+    return table->write(queue, it->buffer, false, it->offset, it->size, zeros, NO_EVENTS);
+  char pattern[16];
+  memset(pattern, it->detail, sizeof pattern);
+  const size_t unit = (it->offset | it->size) % sizeof pattern ? 1 : sizeof pattern;
+  return table->fill(queue, it->buffer, pattern, unit, it->offset, it->size, NO_EVENTS);
+}
+
 static int enqueue(const struct transfer *it, void *queue) {
-  const unsigned char byte = it->detail;
   switch (it->operation) {
     case READ:
       return table->read(queue, it->buffer, it->waits, it->offset, it->size, (void *)it->target, NO_EVENTS);
@@ -23,9 +31,7 @@ static int enqueue(const struct transfer *it, void *queue) {
       return table->write(queue, it->buffer, it->waits, it->offset, it->size, it->source, NO_EVENTS) ||
              (it->waits && table->finish(queue));
     default:
-      if (!byte && it->size <= sizeof ZEROS)
-        return table->write(queue, it->buffer, false, it->offset, it->size, ZEROS, NO_EVENTS);
-      return table->fill(queue, it->buffer, &byte, 1, it->offset, it->size, NO_EVENTS);
+      return fill(it, queue);
   }
 }
 
