@@ -79,9 +79,9 @@ class _Writer:
         if fault.built and fault.built.sites is None:
             self.advice[_OLD_MODULE] = None
         pairs = list(zip(message.accesses, fault.sites, strict=True))
-        kernel = f" in kernel {fault.kernel}" if fault.kernel else ""
+        kernel = f" in {'kernel' if fault.built else 'library kernel'} {fault.kernel}"
         if message.kind == "other":
-            text = f"error: the check is incomplete. Oclgrind says{kernel}: {message.text}"
+            text = f"error: Oclgrind failed{kernel * bool(fault.kernel)}: {message.text}"
             yield from self._at(pairs[0][1] if pairs else None, text)
             return
         (access, site), *others = sorted(pairs, key=lambda pair: pair[0].verb != "write")
@@ -140,8 +140,11 @@ def _address(fault: KernelFault, site: Site | None) -> str:
         return f"at byte {offset} of {DYNAMIC_SHARED}"
     elif site and site.variable:
         return f"{'in' if fault.message.kind == 'race' else 'outside'} '{site.variable}'"
-    elif memory or space in _UNNAMED:
-        return f"at byte {offset} of {_UNNAMED.get(space, 'memory that the runtime keeps')}"
+    elif memory:
+        size = memory.allocated.size
+        what = f"the {size} bytes of a module's variables, or of other memory of the runtime's"
+    elif space in _UNNAMED:
+        return f"at byte {offset} of {_UNNAMED[space]}"
     else:
         address = swapped(fault.message.address)
         is_null = (address + _NULL_PAGE) % 2**64 < 2 * _NULL_PAGE

@@ -8,36 +8,41 @@ from cocl.runtime.checking import journal
 from cocl.runtime.checking.addresses import SWAPPED
 from cocl.runtime.module_format import Form, Kernel, Role
 
-_CONVERSIONS = {
-    "cocl_pointer(address)": "((__global void *)COCL_SWAPPED(address))",
-    "cocl_address(pointer)": "COCL_SWAPPED(pointer)",
+_HEAD = """\
+#define COCL_SWAPPED(address) {swapped}
+#define COCL_PROLOGUE long cocl_ticks = 0; {offsets}
+#define __builtin_readcyclecounter() 0
+#line 1 "{key}"
+"""
+# Patterns and their replacements. None moves a line.
+_EDITS = {
+    r"(#define cocl_pointer\(address\)).*": r"\1 ((__global void *)COCL_SWAPPED(address))",
+    r"(#define cocl_address\(pointer\)).*": r"\1 COCL_SWAPPED(pointer)",
+    # Oclgrind shows no callers. An atomic that is inlined and has no lines gets those of its call.
+    r"(?m)^(?=\w+ cocl_atomic_\w+\()": "static __attribute__((always_inline, nodebug)) ",
 }
-# Oclgrind shows no callers. An atomic that is inlined and has no lines gets those of its call.
-_ATOMIC = re.compile(r"^(?=\w+ cocl_atomic_\w+\()", re.MULTILINE)
-_INLINED = "static __attribute__((always_inline, nodebug)) "
+_CLOCK = re.compile(r"\bcocl_(clock|global_timer)\(\)")
+_TICK = "(cocl_ticks += 1 << 16)"  # Oclgrind has no clock, and a wait for one should end soon
 
 
 def checked_source(kernel: Kernel, form: Form) -> str:
-    """The source to build, in which each line keeps its number. The journal gets its map."""
+    """The source to build. The journal gets its map."""
     source = kernel.sources[form]
     key = hashlib.sha256(source.encode()).hexdigest()[:16]
-    code = source_map.code_of(source)
-    body = code[code.index("__kernel ") :]
+    prelude, keyword, body = source_map.code_of(source).partition("\n__kernel ")
     reuses_memory = any(each.role is Role.MALLOC for each in kernel.arguments)
     journal.note(
         journal.Built(
             key,
             kernel.display_name,
             source_map.sites_of(source),
-            orders_blocks=reuses_memory or bool(re.search(r"cocl_fence(_system)?\(", code)),
-            orders_threads=reuses_memory or ("cocl_fence" in code and "COCL_YIELD" in body),
+            orders_blocks=reuses_memory or bool(re.search(r"cocl_fence(_system)?\(", prelude)),
+            orders_threads=reuses_memory or ("cocl_fence" in prelude and "COCL_YIELD" in body),
         )
     )
-    for macro, value in _CONVERSIONS.items():
-        code = re.sub(f"#define {re.escape(macro)}.*", f"#define {macro} {value}", code)
-    offsets = (each.name for each in kernel.arguments if each.role is Role.OFFSET)
-    prologue = "".join(f" {each} = COCL_SWAPPED({each});" for each in offsets)
-    head = (
-        f'#define COCL_SWAPPED(address) {SWAPPED}\n#define COCL_PROLOGUE{prologue}\n#line 1 "{key}"'
-    )
-    return f"{head}\n{_ATOMIC.sub(_INLINED, code)}"
+    for pattern, replacement in _EDITS.items():
+        prelude = re.sub(pattern, replacement, prelude)
+    names = (each.name for each in kernel.arguments if each.role is Role.OFFSET)
+    offsets = " ".join(f"{each} = COCL_SWAPPED({each});" for each in names)
+    head = _HEAD.format(swapped=SWAPPED, offsets=offsets, key=key)
+    return head + prelude + keyword + _CLOCK.sub(_TICK, body)

@@ -52,6 +52,8 @@ __global__ void locked() {
   while (atomicCAS(&lock, 0, 1)) {
   }
   __threadfence();
+  for (long long start = clock64(); clock64() - start < 1000000;) {
+  }
   result += 1;
   __threadfence();
   atomicExch(&lock, 0);
