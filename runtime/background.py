@@ -14,19 +14,23 @@ import sys
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from cocl.runtime import discovery, settings
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import MIB, Capabilities
+from cocl.runtime.errors import CudaError
+from cocl.runtime.regions import Source
 
+_CONTEXT_SIZE = 1024 * MIB  # at most
 _IDLE_SECONDS = 1
 _PATIENCE_SECONDS = 120
 _START = """
 import os, sys
 if os.fork() == 0:
     sys.path[:] = sys.argv[1:]
+    os.environ.pop("COCL_PROFILE_RECORDS", None)
     from cocl.runtime import background
     background.serve()
 """
@@ -35,8 +39,8 @@ if os.fork() == 0:
 class Orders:
     """The program's end of it."""
 
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, memory: Source) -> None:
+        self._backend, self._memory = backend, memory
         self._channel: socket.socket | None = None
         self._deadlines: dict[tuple[str, tuple[str, ...]], float] = {}
 
@@ -47,12 +51,22 @@ class Orders:
         if deadline := self._deadlines.get((source, options)):
             if time.monotonic() > deadline:
                 raise TimeoutError("the build in the background has not ended")
-        elif self._send([_identity(self._backend.capabilities), name, source, options]):
+            return False
+        if self._send([_identity(self._backend.capabilities), name, source, options]):
             self._deadlines[source, options] = time.monotonic() + _PATIENCE_SECONDS
         return False
 
+    def _check_room(self) -> None:
+        if self._memory.capacity - self._memory.used < _CONTEXT_SIZE:
+            raise OSError("the device has no memory to spare for a builder")
+        cache, key = self._backend.cache, ("probe", str(time.time_ns()))
+        cache.put(key, b"")
+        if cache.get(key) is None:
+            raise OSError("a builder could not write to the cache")
+
     def _send(self, order: list[Any]) -> bool:
         """False if too many orders are waiting."""
+        self._check_room()
         message = zlib.compress(json.dumps(order).encode())
         flags = socket.MSG_DONTWAIT | socket.MSG_NOSIGNAL
         try:
@@ -74,7 +88,7 @@ def _identity(device: Capabilities) -> str:
 def _start_builder() -> socket.socket:
     ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MIB)
-    command, nowhere = [sys.executable, "-I", "-S", "-c", _START, *sys.path], subprocess.DEVNULL
+    command, nowhere = [sys.executable, "-I", "-c", _START, *sys.path], subprocess.DEVNULL
     with theirs:
         subprocess.call(
             command, stdin=theirs.fileno(), stdout=nowhere, stderr=nowhere, start_new_session=True
@@ -100,7 +114,8 @@ def serve() -> None:
         for device, name, source, options in _orders(socket.socket(fileno=0)):
             candidates = (each for each in discovery.visible_devices() if _identity(each) == device)
             backend = backend or Backend(next(candidates))
-            backend.builder.build(name, source, tuple(options))
+            with suppress(CudaError):
+                backend.builder.build(name, source, tuple(options))
         os._exit(0)  # so that the context goes with the turn
 
 

@@ -39,7 +39,8 @@ class Device:
         self.enabled_peers: set[int] = set()
         self.preloaded: list[tuple[int, Dim3, int]] = []  # stub, block, dynamic shared memory
         self._find_symbol = find_symbol
-        self._services = Services(GridControl(self.scheduler), Orders(backend), Habits(backend))
+        orders = Orders(backend, self.memory.source)
+        self._services = Services(GridControl(self.scheduler), orders, Habits(backend))
         self._launch_queue = LaunchQueue(self.scheduler, identity)
         self._modules: dict[int, LoadedModule] = {}  # by the shim's handle
         self._functions: dict[int, Function] = {}  # by the address of the host stub

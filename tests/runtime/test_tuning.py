@@ -48,3 +48,10 @@ def test_a_variant_is_built_in_the_background_and_kept(compile_cuda, run_program
     assert later.index("specialised for") < later.index("cudaLaunchKernel(")
     assert "specialised for" not in log(3_000_000, "off")
     assert "form, specialised" not in log(3_000_001)
+
+
+def test_without_a_cache_the_plain_kernel_runs(compile_cuda, run_program, tmp_path):
+    (tmp_path / "cocl").touch()
+    env = {"COCL_SPECIALIZE": "on", "COCL_LOG": "info", "XDG_CACHE_HOME": str(tmp_path)}
+    log = run_program(compile_cuda(LONG_KERNEL), "3000000", env=env).stderr
+    assert "not specialised, as a builder could not write to the cache" in log
