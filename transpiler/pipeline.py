@@ -13,7 +13,7 @@ from cocl.transpiler.forms.native import native_form, without_native_code
 from cocl.transpiler.forms.resumable import resumable_form
 from cocl.transpiler.forms.uniform import uniform_form
 from cocl.transpiler.ir.instructions import Sync
-from cocl.transpiler.ir.kernel import Kernel
+from cocl.transpiler.ir.kernel import FinishedKernel, Kernel
 from cocl.transpiler.ir.verify import verify
 from cocl.transpiler.limits import room_to_recurse
 from cocl.transpiler.manifest import describe
@@ -144,7 +144,7 @@ def _for_nvidia(kernel: Kernel) -> Kernel:
 def _finished(kernel: Kernel) -> Kernel:
     remove_dead_code(kernel)
     _check(kernel)
-    return kernel
+    return FinishedKernel(kernel)
 
 
 def _check(kernel: Kernel) -> None:

@@ -134,6 +134,28 @@ class Kernel(Routine):
         return self.hidden[role]
 
 
+class FinishedKernel(Kernel):
+    """One that no longer changes, so each walk over it is made once."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        super().__init__(**vars(kernel))
+        self._blocks = kernel.blocks()
+        self._instructions = [each for block in self._blocks for each in block.instructions]
+        self._users = super().users()
+
+    def blocks(self) -> list[Block]:
+        return self._blocks
+
+    def instructions(self) -> Iterator[Instruction]:
+        return iter(self._instructions)
+
+    def operands(self, kind: type[V]) -> list[V]:
+        return [value for value, users in self._users.items() if isinstance(value, kind) and users]
+
+    def users(self) -> Mapping[Value, list[Instruction]]:
+        return self._users
+
+
 @dataclass
 class Definition:
     """A device function. It is read on demand: what no kernel reaches need not be supported."""

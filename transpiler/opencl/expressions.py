@@ -58,7 +58,7 @@ _FLOAT_TESTS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Expression:
     text: str
     strength: int

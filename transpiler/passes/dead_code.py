@@ -6,9 +6,10 @@ from cocl.transpiler.ir.kernel import Kernel
 
 
 def remove_dead_code(kernel: Kernel) -> None:
+    blocks = kernel.blocks()
     needed = reachable(
-        (each for each in kernel.instructions() if each.has_effect),
-        lambda user: (each for each in user.operands if isinstance(each, Instruction)),
+        (each for block in blocks for each in block if each.has_effect),
+        lambda user: [each for each in user.operands if isinstance(each, Instruction)],
     )
-    for block in kernel.blocks():
+    for block in blocks:
         block.instructions = [each for each in block if each in needed]

@@ -54,7 +54,9 @@ class Tokens:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.items = [token for token in _TOKEN.findall(text) if token[0] != ";"]
+        self.items: list[str] = _TOKEN.findall(text)
+        if self.items and self.items[-1][0] == ";":
+            self.items.pop()
         self.position = 0
 
     def peek(self, ahead: int = 0) -> str:
