@@ -11,12 +11,12 @@ from cocl.transpiler.errors import CompileError
 
 _INTERRUPTED = 130
 # A large module is millions of live objects, which Python would search for cycles over and over.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
+ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the compiler. Returns its exit status, or with `-run` that of the program."""
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or it would do so once more, as the process ends
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
