@@ -4,12 +4,14 @@ import atexit
 import gc
 import os
 import sys
+import threading
 from collections.abc import Sequence
 
-from cocl.cli.driver import build, parser, table, toolkit
+from cocl.cli.driver import build, messages, parser, table, toolkit
 from cocl.transpiler.errors import CompileError
 
 _INTERRUPTED = 130
+_STACK_BYTES = 64 << 20  # LLVM recurses, and a thread has only 2 MiB under `ulimit -s unlimited`
 # A large module is millions of live objects, which Python would search for cycles over and over.
 ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 
@@ -18,6 +20,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run the compiler. Returns its exit status, or with `-run` that of the program."""
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)  # or it would do so once more, as the process ends
+    threading.stack_size(_STACK_BYTES)
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
@@ -25,7 +28,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("COCL_TRACEBACK"):
             raise
-        sys.stderr.buffer.write(os.fsencode(f"{build.explain(error)}\n"))
+        messages.say(f"{messages.explain(error)}\n")
         return 1
 
 

@@ -25,6 +25,11 @@ class Goal(Enum):
     LLVM = auto()
 
 
+LINKED_NAMES = {Goal.PROGRAM: "a.out", Goal.ARCHIVE: "a.a", Goal.DEVICE_LINK: "a_dlink.o"}
+DEVICE_GOALS = (Goal.MODULE, Goal.OPENCL, Goal.LLVM)
+TEXT_GOALS = (Goal.PREPROCESSED, Goal.DEPENDENCIES)
+
+
 class Language(Enum):
     """A source language, by its name after `-x`."""
 
@@ -84,10 +89,12 @@ class Options:
     verbose: bool = False
     dry_run: bool = False
 
-    def language_of(self, file: Path) -> Language | None:
-        """The language of the input `file`; None for an object or a library."""
-        if _BINARY.fullmatch(file.name):
-            return None
+    def sources(self) -> dict[Path, Language]:
+        """The inputs that are not objects or libraries."""
+        files = (file for file in self.inputs if not _BINARY.fullmatch(file.name))
+        return {file: self._language_of(file) for file in files}
+
+    def _language_of(self, file: Path) -> Language:
         if self.language:
             return Language(self.language)
         if file.suffix not in _LANGUAGES:

@@ -180,8 +180,7 @@ def command(data):
         with suppress(CompileError, OSError):
             options = parser.parse(arguments)
             assert "\0" not in "".join([*options.frontend_flags([]).preprocessor, *options.host])
-            for file in options.inputs:
-                options.language_of(file)
+            assert set(options.sources()) <= set(options.inputs)
 
 
 TARGETS = {

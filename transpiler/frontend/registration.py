@@ -8,6 +8,8 @@ import hashlib
 import re
 from collections.abc import Mapping
 
+from cocl.transpiler.reader.tokens import name_of
+
 MODULE_SECTION = ".cocl.module"
 RELOCATABLE_SECTION = ".cocl.relocatable"
 FAST_RELOCATABLE_SECTION = ".cocl.relocatable.fast"  # compiled with --use_fast_math
@@ -44,7 +46,7 @@ class Registration:
     def kernels(self) -> list[str]:
         """The names under which the host will ask the runtime for its kernels."""
         strings = dict(_STRING.findall(self.ir))
-        return [_unescape(strings[label]) for label in _REGISTER_KERNEL.findall(self.ir)]
+        return [name_of(f'"{strings[label]}"') for label in _REGISTER_KERNEL.findall(self.ir)]
 
     def rename_kernels(self, names: Mapping[str, str]) -> None:
         """Ask for each kernel under the name that `names` gives it."""
@@ -53,7 +55,7 @@ class Registration:
         def rename(string: re.Match[str]) -> str:
             if string[1] not in labels:
                 return string[0]
-            name = names[_unescape(string[2])].encode() + b"\0"
+            name = names[name_of(f'"{string[2]}"')].encode() + b"\0"
             text = "".join(f"\\{byte:02X}" for byte in name)
             return f'{string[1]} = private unnamed_addr constant [{len(name)} x i8] c"{text}"'
 
@@ -80,8 +82,3 @@ class Registration:
         """Register through the device link that takes in `bitcode`."""
         self.ir = _WRAPPER_ALIAS.sub("", self.ir)
         self.ir = _LINKED_BINARY.sub(f"@{linked_binary_symbol(bitcode)}", self.ir)
-
-
-def _unescape(text: str) -> str:
-    raw = re.sub(rb"\\([0-9A-F]{2})", lambda code: bytes([int(code[1], 16)]), text.encode())
-    return raw.decode()
