@@ -63,6 +63,7 @@ _CONVERTERS: dict[object, Converter] = {
 _QUERIES = ("cudaGetDevice", "cudaDeviceGetAttribute", "cudaFuncGetAttributes", "cudaOccupancy")
 
 _callbacks: list[object] = []  # C holds their addresses
+_finalizing = threading.Event()
 
 
 def attach(find_symbol: int, on_finalize: int, is_guest: int) -> int:
@@ -73,6 +74,7 @@ def attach(find_symbol: int, on_finalize: int, is_guest: int) -> int:
     )
     if is_guest:  # in the program's own Python; the shim never finalises one that it started
         atexit.register(ctypes.CFUNCTYPE(None)(on_finalize))
+        atexit.register(_finalizing.set)  # which runs first
     else:
         failures.report_strays()
     # The shim's exit handler is registered next, and has to run before those of the drivers.
@@ -86,9 +88,12 @@ def is_in_host_function() -> int:
 
 
 def begin_exit(seconds: int) -> int:
-    """Whether all work ended in time. This thread's thread-local objects may be gone."""
+    """Whether all work ended in time.
+
+    Unless Python is finalising, this thread's thread-local objects may be gone.
+    """
     _end_shortcuts()
-    if any(each.has_thread_locals for each in runtime.visible):
+    if not _finalizing.is_set() and any(each.has_thread_locals for each in runtime.visible):
         runtime.spent_thread = threading.get_ident()
         return _on_new_thread(functools.partial(runtime.begin_exit, seconds))
     return runtime.begin_exit(seconds)

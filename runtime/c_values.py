@@ -1,11 +1,27 @@
 """Arrays and strings that the caller passes by address."""
 
 import ctypes
+import errno
+import mmap
 import struct
 from collections.abc import Sequence
 
 from cocl.runtime.abi import HOST
-from cocl.runtime.errors import require
+from cocl.runtime.errors import CudaError, Status, require
+
+# Asked to set a timer that does not exist, the system first reads the value, and does nothing else.
+_set_timer = ctypes.PyDLL(None, use_errno=True).setitimer
+_set_timer.argtypes = ctypes.c_int, ctypes.c_size_t, ctypes.c_size_t
+
+
+def check_readable(address: int, size: int) -> None:
+    """Refuse a range that starts or ends where the process has no memory."""
+    for page in {address & -mmap.PAGESIZE, (address + size - 1) & -mmap.PAGESIZE}:
+        if 0 < page < len(HOST):
+            _set_timer(-1, page, 0)
+            if ctypes.get_errno() != errno.EFAULT:
+                continue
+        raise CudaError(Status.INVALID_VALUE, f"there are no {size} bytes at {address:#x}")
 
 
 def read_string(address: int) -> bytes:
@@ -17,6 +33,8 @@ def read_array(code: str, address: int, count: int) -> tuple[int, ...]:
     """`code` is the letter of the elements in the struct module."""
     require(count >= 0, "the length of an array is negative")
     require(address or not count, "the pointer to an array is null")
+    if count > mmap.PAGESIZE:  # seldom meant
+        check_readable(address, count * struct.calcsize(code))
     return struct.unpack_from(f"{count}{code}", HOST, address)
 
 

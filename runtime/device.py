@@ -122,8 +122,8 @@ class Device:
                 key: each for key, each in self._kernels.items() if key[0] is not module
             }
         if module and module.allocation:
-            with suppress(CudaError):
-                self.free(module.allocation)
+            # No wait: `dlclose` holds a lock that a driver may need in order to start a kernel.
+            self.scheduler.defer(partial(self.memory.free, module.allocation))
 
     def close(self) -> None:
         with suppress(CudaError):

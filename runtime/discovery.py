@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 
-from cocl.runtime import drivers, process, settings
+from cocl.runtime import cache, drivers, process, settings
 from cocl.runtime.capabilities import CPU_THREAD_STACK, Capabilities, examine, started_by_another
 from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.log import logger
@@ -20,7 +20,8 @@ _ALIASES = {"pocl": "portable computing language"}
 
 def _devices_of(platform: cl.Platform) -> list[Capabilities]:
     try:
-        usable = [each for each in platform.get_devices() if each.available]
+        recent = [each for each in platform.get_devices() if each.version >= "OpenCL 1.2"]
+        usable = [each for each in recent if each.available]
         return [examine(each) for each in usable if each.compiler_available]
     except cl.Error as error:
         logger.info("skipping the platform %s: %s", platform.name, error)
@@ -35,6 +36,7 @@ def list_devices() -> tuple[Capabilities, ...]:
         process.state_kept(),
         process.thread_stacks(CPU_THREAD_STACK),
         process.environment(OCL_ICD_FILENAMES=":".join(drivers.named()), POCL_SIGFPE_HANDLER="0"),
+        process.environment(**cache.pocl_environment()),
     ):
         try:
             platforms = cl.get_platforms()

@@ -5,6 +5,7 @@ so it keeps its place through a reset of the device.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cocl.runtime import regions
@@ -16,6 +17,7 @@ from cocl.runtime.module_format import Module
 from cocl.runtime.modules import LoadedModule, relocate
 from cocl.runtime.ranges import round_up
 from cocl.runtime.regions import ALIGNMENT, Region
+from cocl.runtime.streams import Scheduler
 
 _PREFIX = "__cocl_managed_"  # the compiler puts it before the name of each
 _LENGTH = re.compile(r"\d+")  # comes before each part of a mangled name
@@ -49,9 +51,13 @@ def declared_name(symbol: str) -> str:
     return symbol
 
 
-def forget(handle: int) -> None:
+def forget(handle: int, schedulers: Iterable[Scheduler]) -> None:
+    """The memory goes when no kernel can be using it."""
     if home := _homes.pop(handle, None):
-        home.region.release()
+        if users := [each for each in schedulers if each.backend is home.backend]:
+            users[0].defer(home.region.release)
+        else:
+            home.region.release()
 
 
 class _ManagedModule(LoadedModule):

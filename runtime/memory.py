@@ -84,6 +84,9 @@ class Pool:
                 self.reserved - sum(each.size for each in self._empty.values()) + self.threshold
             )
 
+    def holds(self, address: int) -> bool:
+        return self._regions.find(address) is not None
+
     def trim(self, keep: int) -> None:
         """Release empty regions, the largest first, while more than `keep` bytes are reserved."""
         for region in sorted(self._empty.values(), key=lambda region: -region.size):
@@ -193,6 +196,11 @@ class Memory:
     def find(self, address: int) -> Allocation | None:
         with self._lock:
             return self._allocations.find(address)
+
+    def is_reserved(self, address: int) -> bool:
+        """Whether it is in a region, whose free parts may still look like the program's memory."""
+        with self._lock:
+            return any(each.holds(address) for each in self._pools.values())
 
     def reach(self, address: int) -> Allocation | None:
         """The allocation at one end of a copy. Another device's appears as host memory."""

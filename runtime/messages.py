@@ -40,6 +40,7 @@ class MessageBuffer:
         self._capacity = capacity
         self._allocation = memory.allocate(_HEADER.size + capacity, Use.INTERNAL)
         self._snapshots: deque[tuple[cl.Event, bytearray]] = deque()
+        self._header = bytearray(_HEADER.size)  # of the last snapshot that was drained
         self._printed = 0
         self._clear(capacity)
         self.argument = struct.pack("<Q", self._allocation.address)
@@ -55,12 +56,14 @@ class MessageBuffer:
 
     def drain(self) -> Status | None:
         """Print what the finished snapshots cover, and return the fault that they show."""
-        header = None
+        event = None
         while self._snapshots and is_complete(self._snapshots[0][0]):
-            _, header = self._snapshots.popleft()
-        if header is None:
+            event, self._header = self._snapshots[0]
+            self._snapshots.popleft()  # only now, so that `fault` cannot miss it
+        if event is None:
             return None
-        _, used, fault, _ = _HEADER.unpack(header)
+        event.wait()  # a status alone does not make the bytes visible
+        _, used, fault, _ = _HEADER.unpack(self._header)
         end = min(used, self._capacity)
         if end > self._printed:
             start = _HEADER.size + self._printed
@@ -77,6 +80,12 @@ class MessageBuffer:
         if explanation:
             warn_once(explanation)
         return status
+
+    def fault(self) -> Status | None:
+        """The fault that any snapshot shows so far. Any thread may ask."""
+        headers = [header for _, header in list(self._snapshots)] + [self._header]
+        faults = (_HEADER.unpack(header)[2] for header in headers)
+        return next((_FAULTS[each][0] for each in faults if each in _FAULTS), None)
 
     def free(self) -> None:
         self._memory.free(self._allocation)

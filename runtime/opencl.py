@@ -13,11 +13,15 @@ with environment(PYOPENCL_NO_CACHE="1", OPENBLAS_NUM_THREADS="1"):
     # The public Program adds options and warnings of its own.
     from pyopencl._cl import _Program as Program
 
+# The program's own Python may have imported it earlier, and making a kernel consults a cache.
+vars(cl)["_PYOPENCL_NO_CACHE"] = True
+
 __all__ = [
     "Program",
     "c_function",
     "cl",
     "enqueue_kernel",
+    "has_succeeded",
     "is_complete",
     "is_exhaustion",
     "map_bytes",
@@ -47,6 +51,14 @@ def map_bytes(queue: cl.CommandQueue, buffer: cl.Buffer) -> Any:
 def is_complete(event: cl.Event) -> bool:
     """Whether the command has ended, well or badly."""
     return event.command_execution_status <= cl.command_execution_status.COMPLETE
+
+
+def has_succeeded(event: cl.Event) -> bool:
+    """Whether the command has ended. If it ended badly, this raises as a wait would."""
+    status = event.command_execution_status
+    if status < 0:
+        event.wait()
+    return status <= cl.command_execution_status.COMPLETE
 
 
 def is_exhaustion(error: cl.Error) -> bool:

@@ -157,7 +157,7 @@ class Runtime:
         if not self.is_exiting:
             for device in list(self._devices.values()):
                 device.unload(module)
-            managed_variables.forget(module)
+            managed_variables.forget(module, (each.scheduler for each in self.started_devices()))
 
     def begin_exit(self, seconds: float) -> bool:
         """Leave the drivers nothing to do on their own threads, now and after later calls."""

@@ -12,6 +12,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 from cocl.runtime import profiling, settings
 from cocl.runtime.backend import Backend
@@ -20,7 +21,7 @@ from cocl.runtime.errors import CudaError, PlatformError, Status
 from cocl.runtime.host_functions import HostFunction, Worker, caller, ends_well
 from cocl.runtime.memory import Memory
 from cocl.runtime.messages import MessageBuffer
-from cocl.runtime.opencl import cl, is_complete
+from cocl.runtime.opencl import cl, has_succeeded, is_complete
 from cocl.runtime.reserves import Reserves
 
 # The host waits rather than get more than twice this many commands ahead of a stream.
@@ -43,7 +44,7 @@ class Stream:
         self._last: cl.Event | None = None  # None when the stream is known to be idle
         self._joined: cl.Event | None = None  # the legacy stream's command that this one follows
         self._messages: MessageBuffer | None = None
-        self._deferred: deque[tuple[cl.Event, Callable[[], None]]] = deque()
+        self._deferred: deque[tuple[cl.Event, Callable[[], object]]] = deque()
         self._submitted = 0
         self._milestone: cl.Event | None = None
         self._destroyed = False
@@ -74,11 +75,12 @@ class Stream:
         """Surrounds what a profile shows as one piece of work: see `Track.work`."""
         return self.track.work(category, name, **details) if self.track else profiling.UNRECORDED
 
-    # With the lock held
-
     def is_clear(self) -> bool:
         """Whether a command could go straight into the queue."""
-        return not self._destroyed and not self.prerequisites()
+        with self.scheduler.lock:
+            return not self._destroyed and not self.prerequisites()
+
+    # With the lock held
 
     def set_capture(self, capture: Capture | None) -> None:
         """A capturing stream counts as busy, so that nothing skips the wait for its turn."""
@@ -126,7 +128,7 @@ class Stream:
         self.submit(event)
         return event
 
-    def defer(self, action: Callable[[], None]) -> None:
+    def defer(self, action: Callable[[], object]) -> None:
         """Run `action` some time after all that is queued now has ended."""
         self.run_deferred()
         if self._last is None:
@@ -150,7 +152,7 @@ class Stream:
     def retire(self) -> None:
         """Act on the work that has ended."""
         scheduler, messages = self.scheduler, self._messages
-        idle = self._last is None or is_complete(self._last)
+        idle = self._last is None or has_succeeded(self._last)
         if self.track:
             self.track.collect()
         self.run_deferred()
@@ -237,6 +239,7 @@ class Stream:
             self._destroyed = True
             self.tail()
             self.retire()
+        self.scheduler.retire()  # a program that never waits would pile up the earlier ones
 
 
 def _tails(streams: Iterable[Stream]) -> list[cl.Event]:
@@ -273,6 +276,24 @@ class Scheduler:
         if self.fault:
             raise CudaError(self.fault, "a kernel failed")
 
+    def defer(self, action: Callable[[], object]) -> None:
+        """Run `action` some time after all that is queued in any stream has ended."""
+
+        def release(stream: Stream) -> None:
+            waiting.remove(stream)
+            if not waiting:
+                action()
+
+        with self.lock:
+            waiting = {self.legacy, *self.busy}
+            for stream in list(waiting):
+                stream.defer(partial(release, stream))
+
+    def latest_fault(self) -> Status | None:
+        """`fault`, or one that has yet to be retired. This takes no lock."""
+        buffers = [each._messages for each in list(self.busy)]
+        return next(filter(None, (each.fault() for each in buffers if each)), None) or self.fault
+
     def pending(self) -> list[cl.Event]:
         with self.lock:
             return _tails(self.busy)
@@ -294,9 +315,12 @@ class Scheduler:
         try:
             yield
         except cl.Error as error:
-            self.fault = self.fault or Status.LAUNCH_FAILURE
-            reason = f"queued work failed on the device, perhaps by a bad memory access ({error})"
-            raise PlatformError(self.fault, reason) from error
+            raise self._failure(error) from error
+
+    def _failure(self, error: cl.Error) -> CudaError:
+        self.fault = self.fault or Status.ILLEGAL_ADDRESS
+        reason = f"queued work failed on the device, perhaps by a bad memory access ({error})"
+        return PlatformError(self.fault, reason)
 
     def poll(self, events: list[cl.Event]) -> None:
         """Like `wait`, but refuses to block."""
@@ -305,9 +329,12 @@ class Scheduler:
         self.wait(events)
 
     def retire(self) -> None:
-        with self.lock:
-            for stream in list(self.busy):
-                stream.retire()
+        try:
+            with self.lock:
+                for stream in list(self.busy):
+                    stream.retire()
+        except cl.Error as error:
+            raise self._failure(error) from error
         self.check()
 
     def drain(self, seconds: float) -> bool:

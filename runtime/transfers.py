@@ -4,13 +4,15 @@ Everything is a block of rows, of which a plain range is the case of one row.
 """
 
 import ctypes
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 from cocl.runtime import profiling
 from cocl.runtime.abi import HOST
+from cocl.runtime.c_values import check_readable
 from cocl.runtime.capabilities import KIB, MIB
-from cocl.runtime.errors import CudaError, Status
+from cocl.runtime.errors import CudaError, Status, require
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.memory import Allocation, Memory, Use, locate
 from cocl.runtime.opencl import cl
@@ -58,7 +60,10 @@ def rows(memory: Memory, address: int, width: int, height: int = 1, pitch: int =
         raise CudaError(Status.INVALID_VALUE, "a pointer is null")
     allocation = memory.reach(address)
     found = Rows(address, width, height, pitch if height > 1 else width, allocation)
-    if address + found.span > (allocation.address + allocation.size if allocation else len(HOST)):
+    if allocation is None and found.span:
+        require(not memory.is_reserved(address), f"{address:#x} is freed, or past an allocation")
+        check_readable(address, found.span)
+    elif allocation and address + found.span > allocation.address + allocation.size:
         raise CudaError(
             Status.INVALID_VALUE, f"{found.span} bytes at {address:#x} are out of range"
         )
@@ -82,7 +87,7 @@ def copy(stream: Stream, target: Rows, source: Rows, *, asynchronous: bool) -> N
             for to, start in zip(target.starts, source.starts, strict=True):
                 ctypes.memmove(to, start, source.width)
         return
-    if waits and not target.on_device and source.height == 1 and _is_clear(stream):
+    if waits and not target.on_device and source.height == 1 and stream.is_clear():
         # NVIDIA's driver is far quicker over a read that blocks than over a wait for one.
         buffer, offset, _ = _end(source)
         host_bytes = HOST[target.address : target.address + target.width]
@@ -123,9 +128,9 @@ def fill(stream: Stream, target: Rows, byte: int) -> None:
         if target.pitch == target.width:
             _enqueue_fill(stream, _end(target), byte, size)
         else:
-            scratch = _scratch(stream, target)
-            _enqueue_fill(stream, scratch, byte, size)
-            _enqueue_copy(stream, _end(target), scratch, target.width, target.height)
+            with _scratch(stream, target) as scratch:
+                _enqueue_fill(stream, scratch, byte, size)
+                _enqueue_copy(stream, _end(target), scratch, target.width, target.height)
     stream.pace()
 
 
@@ -153,11 +158,6 @@ def _runs_inline(stream: Stream, block: Rows, waits: bool) -> bool:
     return scheduler.memory.is_host_memory and (waits or is_quick)
 
 
-def _is_clear(stream: Stream) -> bool:
-    with stream.scheduler.lock:
-        return stream.is_clear()
-
-
 def _await_turn(stream: Stream) -> None:
     if stream.scheduler.busy:
         stream.scheduler.wait(stream.pending(with_prerequisites=True))
@@ -181,12 +181,13 @@ def _end(block: Rows, host_data: memoryview | bytes = b"") -> _End:
     return _End(host_data, 0, block.pitch)
 
 
-def _scratch(stream: Stream, like: Rows) -> _End:
-    """A buffer for packed rows, which the driver keeps as long as queued commands use it."""
+@contextmanager
+def _scratch(stream: Stream, like: Rows) -> Iterator[_End]:
+    """A buffer for packed rows. Releasing it while a host function is pending is undefined."""
     context = stream.scheduler.backend.context
-    return _End(
-        cl.Buffer(context, cl.mem_flags.READ_WRITE, like.width * like.height), 0, like.width
-    )
+    buffer = cl.Buffer(context, cl.mem_flags.READ_WRITE, like.width * like.height)
+    yield _End(buffer, 0, like.width)
+    stream.defer([buffer].clear)
 
 
 def _copy_on_device(stream: Stream, target: Rows, source: Rows) -> None:
@@ -194,10 +195,11 @@ def _copy_on_device(stream: Stream, target: Rows, source: Rows) -> None:
     overlaps = to.offset < start.offset + source.span and start.offset < to.offset + target.span
     # Within one buffer, OpenCL refuses both of these.
     if to.storage is start.storage and (overlaps or to.pitch != start.pitch):
-        scratch = _scratch(stream, source)
-        _enqueue_copy(stream, scratch, start, source.width, source.height)
-        start = scratch
-    _enqueue_copy(stream, to, start, source.width, source.height)
+        with _scratch(stream, source) as scratch:
+            _enqueue_copy(stream, scratch, start, source.width, source.height)
+            _enqueue_copy(stream, to, scratch, source.width, source.height)
+    else:
+        _enqueue_copy(stream, to, start, source.width, source.height)
 
 
 def _enqueue_copy(stream: Stream, target: _End, source: _End, width: int, height: int) -> None:

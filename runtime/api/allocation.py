@@ -2,6 +2,7 @@
 
 from cocl.runtime import abi, records
 from cocl.runtime.abi import CONSTANTS, Out
+from cocl.runtime.c_values import check_readable
 from cocl.runtime.device import Device
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.memory import Allocation, Use
@@ -112,7 +113,9 @@ def cudaHostRegister(pointer: int, size: int, flags: int) -> None:
     names = ("cudaHostRegisterPortable", "cudaHostRegisterMapped", "cudaHostRegisterReadOnly")
     abi.check_flags(flags, *names)
     require(pointer and size, "the range is null or empty")
+    check_readable(pointer, size)
     device = runtime.current()
+    require(not device.memory.is_reserved(pointer), "the memory is CUDA's own")
     allocation = device.memory.register(pointer, size, flags)
     if flags & CONSTANTS["cudaHostRegisterMapped"]:
         try:

@@ -15,7 +15,7 @@ _StreamCallback = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c
 
 
 def _status(stream: Stream, ended_well: bool) -> int:
-    fault = stream.scheduler.fault or (None if ended_well else Status.LAUNCH_FAILURE)
+    fault = stream.scheduler.latest_fault() or (None if ended_well else Status.ILLEGAL_ADDRESS)
     return CONSTANTS[fault] if fault else 0
 
 

@@ -9,7 +9,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 
-from cocl.runtime import records
+from cocl.runtime import records, transfers
 from cocl.runtime.abi import RECORDS, Out
 from cocl.runtime.api import graph_memory
 from cocl.runtime.api.callbacks import HostCall
@@ -82,7 +82,8 @@ def _fill(parameters: int) -> Work:
             given,
         )
     # Streams fill with bytes only, so a wider element is copied from an image on the host.
-    require(runtime.owner(target)[1], f"{target:#x} is not known to the device")
+    rows = transfers.rows(runtime.current().memory, target, width, height, max(pitch, width))
+    require(rows.allocation, f"{target:#x} is not known to the device")
     image = ctypes.create_string_buffer(element * (fields["width"] * height))
 
     def copy(on: Stream) -> None:

@@ -143,6 +143,18 @@ static bool attach(const char *python, void *find_symbol, void (*on_finalize)(vo
   return result != NULL;
 }
 
+static bool embed(void *find_symbol, void (*on_finalize)(void)) {
+  static struct installation found;
+  /* These two name another Python even under `-E`. */
+  const char *const names[] = {"PYTHONEXECUTABLE", "__PYVENV_LAUNCHER__"}, *values[2];
+  for (int i = 0; i < 2; i++)
+    if ((values[i] = getenv(names[i]))) unsetenv(names[i]);
+  const bool runs = locate_python(&found) && initialize(&found);
+  for (int i = 0; i < 2; i++)
+    if (values[i]) setenv(names[i], values[i], true);
+  return runs && attach(found.python, find_symbol, on_finalize);
+}
+
 bool start_python(void *find_symbol, void (*on_finalize)(void)) {
   if ((is_guest = python_is_running())) {
     if (!resolve(RTLD_DEFAULT)) return false;
@@ -150,9 +162,6 @@ bool start_python(void *find_symbol, void (*on_finalize)(void)) {
     UNINTERRUPTED;
     return attach("the Python that is running", find_symbol, on_finalize);
   }
-
-  static struct installation found;
-  if (!locate_python(&found)) return false;
 
   /* Python takes over the locale, and SIGINT if that has no handler. numpy expects arithmetic not
      to trap. */
@@ -162,7 +171,7 @@ bool start_python(void *find_symbol, void (*on_finalize)(void)) {
   fegetenv(&arithmetic);
   fesetenv(FE_DFL_ENV);
 
-  bool started = initialize(&found) && attach(found.python, find_symbol, on_finalize);
+  const bool started = embed(find_symbol, on_finalize);
 
   fesetenv(&arithmetic);
   if (locale) setlocale(LC_ALL, locale);

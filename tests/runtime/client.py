@@ -18,6 +18,7 @@ from cocl.runtime.module_format import Argument, Feature, Form, Kernel, Module, 
 library = ctypes.CDLL(str(installation.library_dir() / "libcocl.so.1"))
 library.cudaGetErrorName.restype = ctypes.c_char_p
 COPY_DEFAULT = 0
+EMPTY = module_format.Segment()
 registered = []  # the library keeps pointers into these
 
 
@@ -47,7 +48,7 @@ def create(name, *arguments):
 class Program:
     """A module of one kernel, which takes `int *out`. `bodies` holds its code in each form."""
 
-    def __init__(self, bodies, roles=(), damage=lambda image: image, **facts):
+    def __init__(self, bodies, roles=(), damage=lambda image: image, segment=EMPTY, **facts):
         declarations = {Role.GRID: "ulong grid", Role.SHARED: "local int *shared"}
         extra = "".join(f", {declarations[role]}" for role in roles)
         head = f"kernel void probe(global char *base, ulong offset{extra})"
@@ -57,7 +58,7 @@ class Program:
         arguments += tuple(Argument(role, role) for role in roles)
         parameters = (Parameter("out", 8, 8, "pointer"),)
         kernel = Kernel("probe", "probe(int*)", "probe", parameters, arguments, sources, **facts)
-        self.image = damage(module_format.encode(Module((kernel,))))
+        self.image = damage(module_format.encode(Module((kernel,), segment)))
         self.wrapper = Wrapper(image=self.image)
         self.name = ctypes.create_string_buffer(b"probe")  # its address stands for the host stub
 

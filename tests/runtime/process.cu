@@ -61,6 +61,19 @@ static void forks() {
   CHECK_EQ(out.read()[7], 7);
 }
 
+// Before the first call, each child starts a runtime of its own, whichever thread forked it.
+static void forks_first() {
+  auto spawn = [] {
+    if (fork() != 0) return;
+    use_device();
+    exit(5 + check::failures);
+  };
+  spawn();
+  std::thread(spawn).join();
+  use_device();
+  for (int status, i = 0; i < 2; ++i) CHECK(wait(&status) > 0 && status == 5 << 8);
+}
+
 static void has_large_arrays() {
   cudaFuncAttributes attributes;
   CHECK_CUDA(cudaFuncGetAttributes(&attributes, hoard));
@@ -84,6 +97,7 @@ int main(int, char** arguments) {
   if (scenario == "status") return puts(cudaGetErrorName(cudaFree(nullptr))) < 0;
   if (scenario == "state") keeps_its_state();
   if (scenario == "fork") forks();
+  if (scenario == "fork_first") forks_first();
   if (scenario == "arrays") has_large_arrays();
   if (scenario == "print") prints_too_much();
   if (scenario == "threads")

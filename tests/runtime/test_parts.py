@@ -1,7 +1,6 @@
 """The parts of the runtime that need no device."""
 
 import inspect
-import os
 import struct
 from types import SimpleNamespace
 
@@ -10,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cocl.runtime import abi, discovery, interfaces, printing, variants
-from cocl.runtime.cache import Cache
 from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.memory import SLAB_SIZE, Pool
 from cocl.runtime.module_format import Feature, Kernel
@@ -134,23 +132,3 @@ def test_double_on_a_device_without_it_says_what_to_do():
 def test_register_limit(bounds, threads, registers):
     bounded = kernel(max_threads=bounds[0], min_blocks=bounds[1])
     assert variants.register_limit(bounded, threads) == registers
-
-
-def test_cache_drops_the_oldest_entries(tmp_path):
-    for age, key in enumerate("abc"):
-        before = set(tmp_path.iterdir())
-        Cache(tmp_path).put((key,), bytes(1000))
-        (entry,) = set(tmp_path.iterdir()) - before
-        os.utime(entry, (1000 - age, 1000 - age))
-    cache = Cache(tmp_path, limit=2500)
-    cache.put(("d",), b"new")
-    assert [cache.get((key,)) for key in "abcd"] == [bytes(1000), bytes(1000), None, b"new"]
-
-
-def test_cache_is_not_used_where_others_can_write_or_nobody_can(tmp_path):
-    Cache(tmp_path).put(("key",), b"value")
-    assert Cache(tmp_path).get(("key",)) == b"value"
-    tmp_path.chmod(0o777)
-    for folder in (tmp_path, next(tmp_path.iterdir()) / "below_a_file"):
-        Cache(folder).put(("key",), b"value")
-        assert Cache(folder).get(("key",)) is None

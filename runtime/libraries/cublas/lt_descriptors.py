@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 
 from cocl.runtime import records
 from cocl.runtime.abi import COMMENTS, HOST, RECORDS, Out
+from cocl.runtime.c_values import check_readable
 from cocl.runtime.errors import require
 from cocl.runtime.libraries.cublas.arguments import routine
 
@@ -29,6 +30,8 @@ class Descriptor:
 
     @classmethod
     def from_c(cls, address: int) -> Self:
+        if address not in _created:
+            check_readable(address, RECORDS[cls.RECORD]["size"])
         found = cls(records.image(cls.RECORD, address))
         require(found["kind"] == cls.KIND, f"{address:#x} is no {cls.__name__}")
         return found

@@ -179,16 +179,20 @@ def _pair(first: Pointer | None, second: Pointer | None, layout: Layout) -> list
     return [each.to(layout) for each in given]
 
 
+_Unused = TensorDescriptor | None
+
+
 def cudnnGetBatchNormalizationForwardTrainingExWorkspaceSize(
-    handle: Handle, scope: Scope, fusion: Fusion, x: TensorDescriptor, z: int, y: int,
-    parameters: int, activation: ActivationDescriptor | None, size: Out,
+    handle: Handle, scope: Scope, fusion: Fusion, x: TensorDescriptor, z: _Unused, y: _Unused,
+    parameters: _Unused, activation: ActivationDescriptor | None, size: Out,
 ) -> None:  # fmt: skip
     cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle, scope, fusion, activation, x, size)
 
 
 def cudnnGetBatchNormalizationBackwardExWorkspaceSize(
-    handle: Handle, scope: Scope, fusion: Fusion, x: TensorDescriptor, y: int, dy: int, dz: int,
-    dx: int, parameters: int, activation: ActivationDescriptor | None, size: Out,
+    handle: Handle, scope: Scope, fusion: Fusion, x: TensorDescriptor, y: _Unused, dy: _Unused,
+    dz: _Unused, dx: _Unused, parameters: _Unused, activation: ActivationDescriptor | None,
+    size: Out,
 ) -> None:  # fmt: skip
     cudnnGetBatchNormalizationTrainingExReserveSpaceSize(handle, scope, fusion, activation, x, size)
 

@@ -23,6 +23,8 @@ from cocl.runtime.libraries.cudnn.rnn.network import Biases, Cell, Directions, I
 from cocl.runtime.libraries.cudnn.rnn.passes import Clip
 from cocl.runtime.libraries.cudnn.rnn.sequences import Order, Sequences
 
+_MOST_LAYERS = 1 << 16
+
 
 class ClipMode(StrEnum):
     NONE = "CUDNN_RNN_CLIP_NONE"
@@ -62,6 +64,7 @@ def cudnnSetRNNDescriptor_v8(
     require(math, "mathType is unknown")
     abi.check_flags(flags, "CUDNN_RNN_PADDED_IO_ENABLED")
     require(min(input_size, hidden_size, output_size, layers) > 0, "a size is not positive")
+    support(layers <= _MOST_LAYERS, f"there are more than {_MOST_LAYERS} layers")
     support(output_size <= hidden_size, "projSize exceeds hiddenSize")
     require(input is Input.LINEAR or input_size == hidden_size, "inputSize is not hiddenSize")
     support(type.is_real, f"dataType is {type}")
