@@ -3,7 +3,6 @@
 import atexit
 import ctypes
 import os
-import sys
 import threading
 import time
 from collections.abc import Iterator, Sequence
@@ -75,8 +74,6 @@ class Context:
         while not is_complete(event):
             waited = time.monotonic() - start
             time.sleep(0 if waited < _SPIN_SECONDS else min(waited / 32, _LONGEST_NAP))
-        if sys.stdout:
-            sys.stdout.flush()  # what the kernels printed comes after it
         stream.synchronize()
 
     def wait_for_all(self) -> None:

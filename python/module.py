@@ -3,6 +3,7 @@
 import ctypes
 import operator
 import os
+import sys
 import warnings
 import weakref
 from collections.abc import Iterable, Sequence
@@ -160,6 +161,8 @@ class Kernel:
         starts = [ctypes.addressof(values) + each.offset for each in declaration.fields]
         addresses = (ctypes.c_size_t * len(starts))(*starts)
         launch = function.launch_cooperatively if Role.GRID in roles else function.launch
+        if Role.MESSAGES in roles and sys.stdout:
+            sys.stdout.flush()  # the kernel's output goes past Python's buffer
         try:
             launch(stream, grid, block, ctypes.addressof(addresses), shared)
             if Role.MESSAGES in roles:

@@ -64,12 +64,8 @@ class Staging:
                 span = _buffer_span(context, pointer)
                 self._buffers.append(_in_parent(span) if self._copies_buffers else span)
 
-    @property
-    def has_host_arrays(self) -> bool:
-        return bool(self._host_pointers)
-
     def begin(self) -> None:
-        if self.has_host_arrays:  # queued work may yet be filling them
+        if self._host_pointers:  # queued work may yet be filling them
             self._context.wait(self._stream)
         self._host = [self._host_span(each) for each in self._host_pointers if each.array.size]
         for group in _overlapping(self._copied):
@@ -87,7 +83,7 @@ class Staging:
     def finish(self) -> None:
         if not self._copies_buffers:
             self._touch()
-        if self.has_host_arrays:
+        if self._host_pointers:
             self._context.wait(self._stream)
         for span in self._copied:
             if not span.pointer.target.is_const:

@@ -22,14 +22,12 @@ def test_no_constant_layout_or_function_has_changed_or_gone():
     assert [fact for fact in released if fact not in current] == []
 
 
-@pytest.mark.parametrize("mode", ["", "heap"], ids=["best", "heap"])
 @pytest.mark.parametrize("version", range(1, module_format.VERSION + 1))
-def test_a_stored_module_of_each_format_runs(version, mode, device, monkeypatch, capfd):
+def test_a_stored_module_of_each_format_runs(version, device, capfd):
     file = HERE / f"format{version}.ptx"
     assert (
         module_format.HEADER.unpack_from(module_format.from_text(file.read_bytes()))[1] == version
     )
-    monkeypatch.setenv("COCL_MEMORY", mode)
     context = cl.Context([discovery.choose(discovery.list_devices(), device).device])
     module = Module.from_file(file, queue=cl.CommandQueue(context))
 

@@ -29,8 +29,9 @@ def load(device, mode):
 
 
 @pytest.fixture(params=["", "buffers", "heap"], ids=lambda mode: mode or "best")
-def module(request, device):
-    return load(device, request.param)
+def module(request, device, first_device):
+    """The heap takes builds of its own, and would show nothing more on a second device."""
+    return load(first_device if request.param == "heap" else device, request.param)
 
 
 @pytest.fixture
