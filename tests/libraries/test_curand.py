@@ -1,5 +1,7 @@
 """cuRAND's host API."""
 
+import zlib
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -52,6 +54,35 @@ def test_pseudo_random_numbers_are_nvidias(cuda, type):
     assert list(generate(cuda, handle, "", "u4", 3)[-2:]) == later_words
 
 
+@pytest.mark.parametrize(
+    ("type", "ordering", "count", "checksum"),
+    [
+        ("MT19937", "DEFAULT", 6_000_000, 877769011),
+        ("MTGP32", "DEFAULT", 6_000_000, 314510420),
+        ("MTGP32", "LEGACY", 300_000, 4031747648),
+    ],
+)
+def test_mersenne_twisters_give_nvidias_words(cuda, type, ordering, count, checksum):
+    """The checksums are of cuRAND 10.4's words. Each count takes more than one round."""
+    handle = generator(cuda, f"PSEUDO_{type}")
+    cuda.curandSetGeneratorOrdering(handle, f"CURAND_ORDERING_PSEUDO_{ordering}")
+    cuda.curandSetPseudoRandomGeneratorSeed(handle, 7 + (5 << 32))
+    parts = [generate(cuda, handle, "", "u4", each) for each in (5, count - 5)]
+    assert zlib.crc32(np.concatenate(parts)) == checksum
+
+
+def test_a_twister_makes_each_value_of_one_word(cuda):
+    handle = generator(cuda, "PSEUDO_MTGP32")
+    cuda.curandSetPseudoRandomGeneratorSeed(handle, 1)
+    ranks = (generate(cuda, handle, "", "u4", 800_006)[-6:] + 0.5) / 2**32
+    cuda.curandSetGeneratorOffset(handle, 800_000)
+    assert generate(cuda, handle, "Uniform", "f4", 3) == pytest.approx(ranks[:3])
+    expected = stats.norm.ppf(ranks[3:], 1, 2)
+    assert generate(cuda, handle, "NormalDouble", "f8", 3, 1, 2) == pytest.approx(expected)
+    cuda.curandSetPseudoRandomGeneratorSeed(handle, 7)
+    assert generate(cuda, handle, "", "u4", 1) == 2885157422
+
+
 def test_calls_continue_one_sequence_on_the_device_and_on_the_host(cuda):
     whole, host = np.zeros(5000, "u4"), "curandCreateGeneratorHost"
     cuda.curandGenerate(generator(cuda, "PSEUDO_PHILOX4_32_10", host), whole, whole.size)
@@ -60,9 +91,10 @@ def test_calls_continue_one_sequence_on_the_device_and_on_the_host(cuda):
     np.testing.assert_array_equal(np.concatenate(parts), whole)
 
 
-def test_each_launch_of_a_graph_draws_new_numbers(cuda):
-    expected = generate(cuda, generator(cuda, "PSEUDO_DEFAULT"), "", "u4", 8192).reshape(2, -1)
-    handle, stream = generator(cuda, "PSEUDO_DEFAULT"), cuda.create("cudaStreamCreate")
+@pytest.mark.parametrize("type", ["PSEUDO_DEFAULT", "PSEUDO_MTGP32"])
+def test_each_launch_of_a_graph_draws_new_numbers(cuda, type):
+    expected = generate(cuda, generator(cuda, type), "", "u4", 8192).reshape(2, -1)
+    handle, stream = generator(cuda, type), cuda.create("cudaStreamCreate")
     output, graph = cuda.array(np.zeros(4096, "u4")), np.zeros(1, "u8")
     cuda.curandSetStream(handle, stream)
     cuda.curandGenerateSeeds(handle)
@@ -114,6 +146,7 @@ def test_a_bad_call_changes_nothing(cuda):
         ("OUT_OF_RANGE", "curandGenerate", pseudo, output, 1000),
         ("OUT_OF_RANGE", "curandGenerate", pseudo, np.zeros(8, "u4"), 8),
         ("TYPE_ERROR", "curandSetPseudoRandomGeneratorSeed", quasi, 1),
+        ("TYPE_ERROR", "curandSetGeneratorOffset", generator(cuda, "PSEUDO_MT19937"), 2**50),
         ("TYPE_ERROR", "curandSetQuasiRandomGeneratorDimensions", pseudo, 1),
         ("OUT_OF_RANGE", "curandSetQuasiRandomGeneratorDimensions", quasi, 20001),
         ("OUT_OF_RANGE", "curandSetGeneratorOrdering", quasi, "CURAND_ORDERING_PSEUDO_BEST"),

@@ -4,11 +4,11 @@ import struct
 from collections.abc import Callable
 from functools import partial
 
-from cocl.runtime import log, transfers
+from cocl.runtime import transfers
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.errors import CudaError, require
 from cocl.runtime.libraries import foreign
-from cocl.runtime.libraries.curand import Status, generators, sobol
+from cocl.runtime.libraries.curand import Status, generators, sobol, twisters
 from cocl.runtime.libraries.curand.generators import Distribution, Generator, Ordering
 from cocl.runtime.libraries.scratch import Block, scratch
 from cocl.runtime.libraries.uploads import upload
@@ -17,18 +17,12 @@ from cocl.runtime.state import runtime
 
 _LARGEST_POISSON_MEAN = 400_000
 
-
-def _twister() -> Generator:
-    log.warn_once("cuRAND's Mersenne twisters give the numbers of Philox, not NVIDIA's numbers")
-    return generators.Philox()
-
-
 _GENERATORS: dict[str, Callable[[], Generator]] = {
     "PSEUDO_DEFAULT": generators.Xorwow,
     "PSEUDO_XORWOW": generators.Xorwow,
     "PSEUDO_MRG32K3A": generators.Mrg,
-    "PSEUDO_MTGP32": _twister,
-    "PSEUDO_MT19937": _twister,
+    "PSEUDO_MTGP32": twisters.Mtgp32,
+    "PSEUDO_MT19937": twisters.Mt19937,
     "PSEUDO_PHILOX4_32_10": generators.Philox,
     "QUASI_DEFAULT": partial(generators.Sobol, 32, is_scrambled=False),
     "QUASI_SOBOL32": partial(generators.Sobol, 32, is_scrambled=False),
@@ -65,16 +59,13 @@ def curandSetStream(generator: Generator, stream: int) -> None:
 
 
 def curandSetPseudoRandomGeneratorSeed(generator: Generator, seed: int) -> None:
-    """As in cuRAND, the position in the sequence stays."""
     if not isinstance(generator, generators.Pseudo):
         raise CudaError(Status.TYPE_ERROR, "the generator is not pseudo-random")
-    generator.seed = seed
-    generator.restart()
+    generator.reseed(seed)
 
 
 def curandSetGeneratorOffset(generator: Generator, offset: int) -> None:
-    generator.position = offset
-    generator.restart()
+    generator.seek(offset)
 
 
 def curandSetGeneratorOrdering(generator: Generator, ordering: Ordering) -> None:

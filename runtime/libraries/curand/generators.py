@@ -11,14 +11,14 @@ from typing import ClassVar
 import numpy as np
 
 from cocl.runtime.libraries.curand import Status, sobol
-from cocl.runtime.libraries.kernels import Kernel, Source
+from cocl.runtime.libraries.kernels import Source
 from cocl.runtime.libraries.objects import Context
 from cocl.runtime.libraries.scratch import Block, keep
 from cocl.runtime.libraries.uploads import upload
 from cocl.runtime.streams import Scheduler, Stream
 
 _SOURCE = Source(__file__, "generate.cl")
-_GROUP = 128
+GROUP = 128
 _STATE_BYTES = 48  # of the largest, Philox
 
 
@@ -33,7 +33,7 @@ class Ordering(StrEnum):
 
 @dataclass(frozen=True)
 class Distribution:
-    """`name` and `type` are as in generate.cl."""
+    """`name` and `type` are as in distributions.cl."""
 
     name: str
     type: str
@@ -45,15 +45,17 @@ class Distribution:
 
     @property
     def width(self) -> int:
-        """How many values a pseudo-random generator draws together."""
+        """How many values an engine draws together."""
         return 2 if self.name.endswith("NORMAL") else 1
 
-    def kernel(self, stream: Stream, name: str, **macros: str) -> Kernel:
+    @property
+    def macros(self) -> dict[str, str | int]:
         is_double = self.type == "double" or self.name == "POISSON"
-        macros |= {"T": self.type, "REAL": "double" if is_double else "float"}
-        return _SOURCE.kernel(
-            stream, name, _GROUP, DISTRIBUTION=self.name, IS_DOUBLE=is_double, **macros
-        )
+        real = "double" if is_double else "float"
+        return {"DISTRIBUTION": self.name, "T": self.type, "REAL": real, "IS_DOUBLE": is_double}
+
+
+WORDS = Distribution("BITS", "uint")
 
 
 class Generator(Context, ABC):
@@ -69,6 +71,10 @@ class Generator(Context, ABC):
     def restart(self) -> None:
         """A setting has changed."""
         self._memory = None
+
+    def seek(self, position: int) -> None:
+        self.position = position
+        self.restart()
 
     @contextmanager
     def prepared(self, stream: Stream) -> Iterator[int]:
@@ -95,25 +101,35 @@ class Generator(Context, ABC):
 
 
 class Pseudo(Generator):
-    """Subsequences take turns. Their states stay on the device, as skipping ahead is slow."""
+    """Lanes take turns. Their states stay on the device, as skipping ahead is slow."""
 
     ORDERINGS: ClassVar = set(Ordering) - {Ordering.QUASI, Ordering.SEEDED}
-    ENGINE: ClassVar[str]
-    RUN = 1  # values in a turn, if it is not one draw
     seed = 0
 
     @property
     @abstractmethod
     def lanes(self) -> int: ...
 
+    def reseed(self, seed: int) -> None:
+        """As in cuRAND, the position in the sequence stays."""
+        self.seed = seed
+        self.restart()
+
+
+class Engine(Pseudo):
+    """A generator of the device API, with a subsequence in each lane."""
+
+    ENGINE: ClassVar[str]
+    RUN = 1  # values in a turn, if it is not one draw
+
     def multiple(self, distribution: Distribution) -> int:
         return distribution.width
 
     def _set_up(self, stream: Stream) -> Block:
         states = Block(stream, self.lanes * _STATE_BYTES)
-        kernel = Distribution("BITS", "uint").kernel(stream, "start_lanes", ENGINE=self.ENGINE)
+        kernel = _SOURCE.kernel(stream, "start_lanes", GROUP, ENGINE=self.ENGINE, **WORDS.macros)
         turn = self.position // self.RUN
-        kernel.launch(stream, self.lanes // _GROUP, states.address, self.seed, turn, self.RUN)
+        kernel.launch(stream, self.lanes // GROUP, states.address, self.seed, turn, self.RUN)
         return states
 
     def fill(self, stream: Stream, output: int, count: int, distribution: Distribution) -> None:
@@ -121,26 +137,26 @@ class Pseudo(Generator):
         steps = count if by_runs else count // distribution.width
         busy_lanes = min(self.lanes, math.ceil((self.position % self.RUN + steps) / self.RUN))
         name = "fill_by_runs" if by_runs else "fill_by_draws"
-        kernel = distribution.kernel(stream, name, ENGINE=self.ENGINE)
+        kernel = _SOURCE.kernel(stream, name, GROUP, ENGINE=self.ENGINE, **distribution.macros)
         with self.prepared(stream) as states:
             values = states, self.lanes, self.position, output, steps, *distribution.shape
-            kernel.launch(stream, math.ceil(busy_lanes / _GROUP), *values)
+            kernel.launch(stream, math.ceil(busy_lanes / GROUP), *values)
         self._advance(steps)
 
 
-class Xorwow(Pseudo):
+class Xorwow(Engine):
     ENGINE = "xorwow"
     ORDERINGS: ClassVar = set(Ordering) - {Ordering.QUASI}
     lanes = 4096
 
 
-class Philox(Pseudo):
+class Philox(Engine):
     ENGINE = "philox"
     RUN = 4
     lanes = 65536
 
 
-class Mrg(Pseudo):
+class Mrg(Engine):
     ENGINE = "mrg"
 
     @property
@@ -167,8 +183,9 @@ class Sobol(Generator):
 
     def fill(self, stream: Stream, output: int, count: int, distribution: Distribution) -> None:
         points = count // self.dimensions
-        groups = math.ceil(points / _GROUP), self.dimensions
-        kernel = distribution.kernel(stream, "fill_from_sobol", WORD=self.word)
+        groups = math.ceil(points / GROUP), self.dimensions
+        macros = distribution.macros | {"WORD": self.word}
+        kernel = _SOURCE.kernel(stream, "fill_from_sobol", GROUP, **macros)
         with self.prepared(stream) as table:
             kernel.launch(stream, groups, table, self.position, output, points, *distribution.shape)
         self._advance(points)
