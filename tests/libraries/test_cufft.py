@@ -1,4 +1,4 @@
-"""cuFFT against NumPy in float64. CPUs run NumPy themselves; the simulator runs VkFFT."""
+"""cuFFT against NumPy in float64. CPUs run NumPy themselves; the simulator runs what GPUs do."""
 
 import sys
 from importlib.util import find_spec
@@ -72,12 +72,12 @@ def test_real_transform_and_its_inverse(cuda, letters, shape, in_place):
     assert_close(reals.get().view(data.dtype)[..., :last], data * data[0].size)
 
 
-def test_only_the_hermitian_part_of_a_spectrum_counts(cuda):
-    spectrum, signal = noise((2, 3, 4, 4), "c8"), aligned(cuda, np.zeros((2, 3, 4, 6), "f4"))
-    cuda.cufftExecC2R(plan(cuda, "C2R", 2, (3, 4, 6)), aligned(cuda, spectrum), signal)
-    assert_close(
-        signal.get(), np.fft.irfftn(spectrum.astype("c16"), axes=(1, 2, 3), norm="forward")
-    )
+@pytest.mark.parametrize("shape", [(2, 3, 4, 6)])
+def test_only_the_hermitian_part_of_a_spectrum_counts(cuda, shape):
+    spectrum = noise((*shape[:-1], shape[-1] // 2 + 1), "c8")
+    signal, axes = aligned(cuda, np.zeros(shape, "f4")), range(1, len(shape))
+    cuda.cufftExecC2R(plan(cuda, "C2R", shape[0], shape[1:]), aligned(cuda, spectrum), signal)
+    assert_close(signal.get(), np.fft.irfftn(spectrum.astype("c16"), axes=axes, norm="forward"))
 
 
 @pytest.mark.parametrize("allocator", ["cudaMalloc", "cudaMallocManaged"])
@@ -106,8 +106,22 @@ def test_vkfft(cuda, settings):
     test_complex_transform_out_of_place_and_back_in_place(cuda, "Z2Z", (2, 3, 1, 10))
     test_real_transform_and_its_inverse(cuda, "RC", (3, 4, 9), True)
     test_real_transform_and_its_inverse(cuda, "DZ", (3, 12), False)
-    test_only_the_hermitian_part_of_a_spectrum_counts(cuda)
+    test_only_the_hermitian_part_of_a_spectrum_counts(cuda, (2, 3, 4, 6))
     test_advanced_layout_in_a_graph_leaves_the_gaps_alone(cuda, "cudaMalloc")
+
+
+def test_powers_of_two_on_gpus_need_no_package(simulator):
+    from cocl.runtime.libraries.cufft import stockham
+
+    complex_transforms = test_complex_transform_out_of_place_and_back_in_place
+    with mock.patch.dict(sys.modules, {"pyvkfft.opencl": None}):
+        complex_transforms(simulator, "C2C", (1, 2048))
+        complex_transforms(simulator, "Z2Z", (3, 8, 2))
+        test_real_transform_and_its_inverse(simulator, "RC", (3, 2, 64), True)
+        test_only_the_hermitian_part_of_a_spectrum_counts(simulator, (2, 4, 8))
+        with mock.patch.object(stockham, "_capacity", return_value=512):  # three passes, and two
+            complex_transforms(simulator, "C2C", (1, 128))
+            test_real_transform_and_its_inverse(simulator, "DZ", (2, 128), False)
 
 
 def test_a_side_without_an_embedding_is_packed(cuda):
@@ -154,6 +168,6 @@ def test_a_missing_package_is_named(simulator):
         mock.patch.dict(sys.modules, {"pyvkfft.opencl": None}),
         mock.patch.object(log, "warn_once") as warn,
     ):
-        status = simulator.status("cufftPlan1d", np.zeros(1, "i4"), 8, "CUFFT_C2C", 1)
+        status = simulator.status("cufftPlan1d", np.zeros(1, "i4"), 6, "CUFFT_C2C", 1)
     assert status == "CUFFT_MISSING_DEPENDENCY"
     assert "pip install pyvkfft" in warn.call_args.args[0]

@@ -1,4 +1,4 @@
-"""cuFFT, on VkFFT, and for CPUs on NumPy."""
+"""cuFFT: on GPUs by VkFFT or, for powers of two, kernels of its own; on CPUs by NumPy."""
 
 from enum import StrEnum
 

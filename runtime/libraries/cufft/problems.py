@@ -1,4 +1,4 @@
-"""A transform of packed arrays, which is all that `vkfft` and `pocketfft` need to do."""
+"""A transform of packed arrays, which is all that the three methods need to do."""
 
 from typing import NamedTuple
 

@@ -13,13 +13,15 @@ from cocl.runtime import transfers
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import Kind
 from cocl.runtime.errors import require
-from cocl.runtime.libraries.cufft import Status, pocketfft, vkfft
+from cocl.runtime.libraries.cufft import Status, pocketfft, stockham, vkfft
 from cocl.runtime.libraries.cufft.problems import Problem
 from cocl.runtime.libraries.scratch import scratch
 from cocl.runtime.libraries.strided import Element, Layout, rearrange
-from cocl.runtime.streams import Stream
+from cocl.runtime.streams import Scheduler, Stream
 
 _MOST_ELEMENTS = 2**31 - 1
+
+_Application = stockham.Application | vkfft.Application
 
 
 class Embedding(NamedTuple):
@@ -45,7 +47,7 @@ class Transform:
         self.elements = elements
         self.is_real = not all(each.is_complex for each in elements)
         self._batch, self._lengths = batch, lengths
-        self._applications: dict[tuple[Backend, Problem], vkfft.Application] = {}
+        self._applications: dict[tuple[Scheduler, Problem], _Application] = {}
 
         scalar = "double" if elements[0].scalar == "double" else "float"
         computed = [replace(each, scalar=scalar) for each in elements]
@@ -58,6 +60,7 @@ class Transform:
         self._problems = [
             Problem(batch, axes, is_real, scalar == "double", p) for p in (False, True)
         ]
+        self._suits_stockham = stockham.suits(self._problems[0])
         packed = [[self._basic(each, padded) for each in computed] for padded in (False, True)]
         self._given = [
             [
@@ -88,15 +91,24 @@ class Transform:
     def check_device(self, backend: Backend) -> None:
         has_type = backend.capabilities.fp64 or self.elements[0].scalar != "double"
         require(has_type, f"{backend.capabilities} lacks double precision", Status.NOT_SUPPORTED)
-        if _uses_vkfft(backend):
+        if self._uses_vkfft(backend):
             vkfft.package()
+
+    def _uses_vkfft(self, backend: Backend) -> bool:
+        return backend.capabilities.kind is not Kind.CPU and not self._suits_stockham
+
+    def _is_aligned(self, stream: Stream, address: int) -> bool:
+        if self._uses_vkfft(stream.scheduler.backend):
+            return vkfft.misalignment(stream, address) == 0
+        return all(address % each.size == 0 for each in self.elements)
 
     def run(self, stream: Stream, source: int, target: int, *, is_inverse: bool) -> None:
         is_in_place, backend = source == target, stream.scheduler.backend
         given = self._given[is_in_place]
         _check(stream, source, given[0])
         _check(stream, target, given[1])
-        if self._is_packed[is_in_place] and _suits(stream, source) and _suits(stream, target):
+        is_aligned = self._is_aligned(stream, source) and self._is_aligned(stream, target)
+        if self._is_packed[is_in_place] and is_aligned:
             self._solve(stream, source, target, is_inverse)
             return
         gathered, transformed = self._staged
@@ -108,23 +120,19 @@ class Transform:
             rearrange(stream, target, given[1], staged, transformed)
 
     def _solve(self, stream: Stream, source: int, target: int, is_inverse: bool) -> None:
-        key = backend, problem = stream.scheduler.backend, self._problems[source == target]
+        key = scheduler, problem = stream.scheduler, self._problems[source == target]
         if not problem.lengths:  # every length is 1, and so the data was staged
             return
-        if not _uses_vkfft(backend):
+        if scheduler.backend.capabilities.kind is Kind.CPU:
             pocketfft.run(problem, stream, source, target, is_inverse)
             return
         if key not in self._applications:
-            self._applications[key] = vkfft.Application.of(backend, problem)
+            self._applications[key] = (
+                stockham.Application(problem)
+                if self._suits_stockham
+                else vkfft.Application.of(scheduler.backend, problem)
+            )
         self._applications[key].run(stream, source, target, is_inverse)
-
-
-def _uses_vkfft(backend: Backend) -> bool:
-    return backend.capabilities.kind is not Kind.CPU
-
-
-def _suits(stream: Stream, address: int) -> bool:
-    return not _uses_vkfft(stream.scheduler.backend) or vkfft.misalignment(stream, address) == 0
 
 
 def _check(stream: Stream, address: int, layout: Layout) -> None:
