@@ -33,7 +33,8 @@ def build(chosen: Sequence[Case], compiler: str, folder: Path) -> None:
 
 def measure(program: Path, options: argparse.Namespace, **more: str) -> list[Timing]:
     """Run one program, which prints its times only if its result is right."""
-    command = [str(program.absolute()), *(["--small"] if options.small else [])]
+    command = [sys.executable] if program.suffix == ".py" else []
+    command += [str(program.absolute()), *(["--small"] if options.small else [])]
     settings = execution.runtime_settings(options.device, moved=bool(options.run)) | more
     lines = execution.execute(command, execution.RUN_SECONDS, settings=settings).splitlines()
     return [Timing(**json.loads(line)) for line in lines]
@@ -48,8 +49,12 @@ def compare(
         pass
     theirs, ours = (measure(folder / name, options) for folder in (reference, cocl))
     plain = measure(cocl / name, options, COCL_SPECIALIZE="off") if "/" not in name else ours
-    results = map(Comparison, theirs, ours, plain)
-    return {f"{name} {each.cocl.label}".strip(): each for each in results}
+    comparisons = map(Comparison, theirs, ours, plain)
+    results = {f"{name} {each.cocl.label}".strip(): each for each in comparisons}
+    if name == "libraries/blas":
+        (clblast,), first = measure(SOURCES / "libraries/clblast.py", options), ours[0]
+        results[f"{name} {first.label}, beside CLBlast"] = Comparison(clblast, first, first)
+    return results
 
 
 def parse_options() -> argparse.Namespace:
