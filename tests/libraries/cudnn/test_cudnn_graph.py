@@ -123,6 +123,20 @@ def test_every_pointwise_function_in_one_kernel(cuda):
         graph.check(output, expected.astype(float))
 
 
+def test_factors_scale_the_inputs_of_a_pointwise_function(cuda):
+    graph, x, b = Graph(cuda), random(1, 4, 10), random(1, 4, 10, seed=1)
+    function = graph.build(
+        "POINTWISE", MODE=("POINTWISE_MODE", "CUDNN_POINTWISE_MAX"), MATH_PREC=FLOAT
+    )
+    y = graph.output(x.shape)
+    graph.add(
+        "POINTWISE", PW_DESCRIPTOR=function, XDESC=graph.input(x), BDESC=graph.input(b), YDESC=y,
+        ALPHA1=("FLOAT", -2), ALPHA2=("DOUBLE", 0.5),
+    )  # fmt: skip
+    graph.run()
+    graph.check(y, np.maximum(-2 * x, 0.5 * b))
+
+
 def test_types_between_operations(cuda):
     """A virtual tensor rounds as its type does, booleans are bits, and outputs may be inputs."""
     graph, x = Graph(cuda, layout="NCHW"), random(1, 2, 8) * 1000
