@@ -14,11 +14,12 @@ from ctypes import (
     c_void_p,
 )
 from enum import IntEnum
+from typing import NamedTuple
 
 from cocl.runtime.opencl import c_function
 from cocl.runtime.plans import Plan
 
-ROUTES, LANES, TRANSFERS, BLOCKS = 1021, 16, 16, 64
+ROUTES, LANES, TRANSFERS, BLOCKS, REPEATS = 1021, 16, 16, 64, 1021
 _FUNCTIONS = (
     *("clSetKernelArg", "clEnqueueNDRangeKernel", "clEnqueueReadBuffer", "clEnqueueWriteBuffer"),
     *("clEnqueueFillBuffer", "clFlush", "clFinish"),
@@ -39,6 +40,23 @@ class Guard(Structure):
     )
 
 
+class Launch(NamedTuple):
+    """Of a library's kernel. It has what a route needs of a `Plan`."""
+
+    handle: int
+    grid: tuple[int, ...]
+    block: tuple[int, ...]
+    arguments: list[bytes]
+
+    @property
+    def work_group(self) -> tuple[int, ...]:
+        return self.block
+
+    @property
+    def values(self) -> list[tuple[int, int, int]]:
+        return [(index, index, len(each)) for index, each in enumerate(self.arguments)]
+
+
 class Route(Structure):
     _fields_ = (
         ("stub", c_void_p),
@@ -53,7 +71,7 @@ class Route(Structure):
     )
 
     def __init__(
-        self, plan: Plan, stub: int = 0, shared: int = 0, guards: Sequence[Guard] = ()
+        self, plan: Plan | Launch, stub: int = 0, shared: int = 0, guards: Sequence[Guard] = ()
     ) -> None:
         values = (_Value * len(plan.values))(*(_Value(*each) for each in plan.values))
         super().__init__(stub, plan.block, plan.work_group, shared, plan.handle)
@@ -64,6 +82,22 @@ class Route(Structure):
 
 class Step(Structure):
     _fields_ = (("route", POINTER(Route)), ("arguments", c_void_p), ("grid", c_uint * 3))
+
+
+class Scalar(Structure):
+    _fields_ = (("address", c_void_p), ("size", c_size_t), ("bytes", c_char_p))
+
+
+class Repeat(Structure):
+    _fields_ = (
+        ("name", c_char_p),
+        ("arguments", POINTER(c_uint64)),
+        ("scalars", POINTER(Scalar)),
+        ("scalar_count", c_size_t),
+        ("step", Step),
+        ("stream", c_void_p),
+        ("epoch", c_uint64),
+    )
 
 
 class Operation(IntEnum):
@@ -113,6 +147,7 @@ class _Table(Structure):
         ("transfers", Transfer * TRANSFERS),
         ("blocks", _Block * BLOCKS),
         ("routes", POINTER(Route) * ROUTES),
+        ("repeats", POINTER(Repeat) * REPEATS),
     )
 
 

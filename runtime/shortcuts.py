@@ -24,6 +24,7 @@ from cocl.runtime.module_format import Kernel
 from cocl.runtime.plans import Plan
 from cocl.runtime.records import DIM3
 from cocl.runtime.shortcut_blocks import Blocks
+from cocl.runtime.shortcut_repeats import repeats
 from cocl.runtime.shortcut_table import (
     LANES,
     ROUTES,
@@ -74,14 +75,16 @@ class Shortcuts:
                     table.used = 0
 
     def close(self) -> None:
+        repeats.offer = None
         with self._lock:
             table.owner = 0
 
     def reopen(self, name: str, values: Sequence[int]) -> None:
         """Open what can be to this thread, after this call has succeeded."""
         learn = self._lessons.get(name)
+        offer, repeats.offer = repeats.offer, None
         # Another API may leave the thread without the context that the runtime API would give it.
-        is_worthwhile = name.startswith("cuda") and (learn or self._basis)
+        is_worthwhile = offer or (name.startswith("cuda") and (learn or self._basis))
         device = runtime.started_device() if is_worthwhile else None
         if device is None or not _allows_shortcuts(device):
             self.close()
@@ -94,6 +97,9 @@ class Shortcuts:
                 self._forget_transfers()
             if learn:
                 learn(device, *values)
+            if offer and device.backend.maps_host_memory:  # or Python has to check its pointers
+                repeats.learn(offer, name, values)
+                self._add_lane(offer.stream)
             self._judge_lanes(device)
             table.owner = basis[0]
 

@@ -1,27 +1,15 @@
 """Hands work to an OpenCL library, such as CLBlast or VkFFT, which knows buffers and queues."""
 
-import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
 from cocl.runtime import process, profiling, transfers
 from cocl.runtime.graphs import NodeType
+from cocl.runtime.libraries import host
 from cocl.runtime.libraries.scratch import scratch
 from cocl.runtime.memory import locate
 from cocl.runtime.opencl import cl
 from cocl.runtime.streams import Stream
-
-
-def copy(stream: Stream, target: int, source: int, size: int) -> None:
-    """cudaMemcpyAsync."""
-    memory = stream.scheduler.memory
-    ends = transfers.rows(memory, target, size), transfers.rows(memory, source, size)
-    transfers.copy(stream, *ends, asynchronous=True)
-
-
-def check_range(stream: Stream, address: int, size: int) -> None:
-    """Refuse a range that leaves its allocation."""
-    transfers.rows(stream.scheduler.memory, address, size)
 
 
 @contextmanager
@@ -41,32 +29,11 @@ def buffer_at(
             yield buffer, offset
             return
     with scratch(stream, size) as staged:
-        copy(stream, staged, address, size)
+        host.copy(stream, staged, address, size)
         with buffer_at(stream, staged, size, is_written=is_written) as place:
             yield place
         if is_written:
-            copy(stream, address, staged, size)
-
-
-def now_or_replayed(stream: Stream, action: Callable[[Stream], None]) -> None:
-    """Run `action` now, or under capture at each launch of the graph, where it may wait."""
-    if stream.capture:
-        stream.capture.add(stream, NodeType.KERNEL, lambda on: now_or_replayed(on, action))
-    else:
-        action(stream)
-
-
-def read(stream: Stream, address: int, size: int) -> bytes:
-    """Wait for the stream's work so far, and read memory of any kind."""
-    data = ctypes.create_string_buffer(size)
-    copy(stream, ctypes.addressof(data), address, size)
-    return data.raw
-
-
-def write(stream: Stream, address: int, data: bytes) -> None:
-    """Write memory of any kind, in the stream's order."""
-    held = ctypes.create_string_buffer(data)
-    now_or_replayed(stream, lambda on: copy(on, address, ctypes.addressof(held), len(data)))
+            host.copy(stream, address, staged, size)
 
 
 def run(stream: Stream, work: Callable[[cl.CommandQueue], object], *, may_build: bool) -> None:

@@ -5,6 +5,7 @@ column. It is built alone, after prelude.cl, with the macros of its variant.
 """
 
 import re
+import struct
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,6 +17,7 @@ from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.opencl import Program, cl, enqueue_kernel, set_argument_bytes
 from cocl.runtime.settings import MemoryMode
+from cocl.runtime.shortcut_table import Launch
 from cocl.runtime.streams import Stream
 
 Shape = int | tuple[int, ...]
@@ -43,6 +45,11 @@ _set_numbers = vars(cl.Kernel)["_set_arg_buf_pack_multi"]
 
 def _in_three_dimensions(shape: Shape) -> tuple[int, ...]:
     return (shape, 1, 1) if isinstance(shape, int) else (*shape, 1, 1)[:3]
+
+
+def cooperating(stream: Stream, threads: int) -> int:
+    """The size of a group whose threads share their work. On a CPU one does it all."""
+    return 1 if stream.scheduler.backend.capabilities.runs_blocks_serially else threads
 
 
 def check_reach(stream: Stream, *addresses: int) -> None:
@@ -86,8 +93,9 @@ class Kernel:
             if memory.heap:
                 kernel.set_arg(0, memory.heap.buffer)
                 _set_numbers(kernel, (1, b"L", memory.heap.origin))
-            triples[2::3] = [values[index] for index in self._numbers] if self._others else values
-            _set_numbers(kernel, tuple(triples))
+            if triples:
+                triples[2::3] = [values[index] for index in self._numbers]
+                _set_numbers(kernel, tuple(triples))
             for index in self._others:
                 set_argument_bytes(kernel, self._first + index, values[index])
             after = stream.prerequisites()
@@ -99,6 +107,13 @@ class Kernel:
                 name = profiling.in_call(kernel.function_name)
                 stream.track.add_kernel(event, name, grid=groups, block=self._group)
         stream.pace()
+
+    def describe(self, groups: Shape, *values: Any) -> Launch:
+        """The same launch for libcocl to make, outside heap mode."""
+        arguments = list(values)
+        for index, letter in zip(self._numbers, self._triples[1::3], strict=True):
+            arguments[index] = struct.pack(cast(bytes, letter), values[index])
+        return Launch(self._kernel.int_ptr, _in_three_dimensions(groups), self._group, arguments)
 
 
 class Source:

@@ -1,5 +1,6 @@
 """The types of numbers that the libraries compute with. numbers.cl is the kernels' side."""
 
+import functools
 import struct
 from enum import StrEnum
 from typing import NamedTuple
@@ -30,12 +31,12 @@ class Type(StrEnum):
     INT8 = "CUDA_R_8I", "char", "b"
     INT32 = "CUDA_R_32I", "int", "i"
 
-    @property
+    @functools.cached_property
     def wide(self) -> "Type":
         """The type in which values of this one are added up."""
         return _WIDE.get(self, self)
 
-    @property
+    @functools.cached_property
     def real(self) -> "Type":
         return _REAL.get(self, self)
 
@@ -68,8 +69,7 @@ class Scalar(NamedTuple):
         require(pointer, "the pointer to a scalar is null")
         if on_device:
             return Scalar(address=pointer)
-        parts = struct.unpack_from(type.code, HOST, pointer)
-        return Scalar(struct.pack(type.wide.code, *parts)) if any(parts) else Scalar()
+        return _widened(type, HOST[pointer : pointer + type.size].tobytes())
 
     @property
     def is_zero(self) -> bool:
@@ -77,4 +77,10 @@ class Scalar(NamedTuple):
         return not (self.address or any(self.value))
 
     def pack(self) -> bytes:
-        return _SCALAR.pack(*self)
+        return _SCALAR.pack(self.value, self.address)
+
+
+@functools.lru_cache(maxsize=256)
+def _widened(type: Type, data: bytes) -> Scalar:
+    parts = struct.unpack(type.code, data)
+    return Scalar(struct.pack(type.wide.code, *parts)) if any(parts) else Scalar()

@@ -41,6 +41,9 @@ QUERIES = {
     "cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags",
 }
 
+# Answered in C with the launch that Python made of the same call before.
+REPEATED = re.compile(r"cublas(Gemm|[SDCZH](gemm|gemv|axpy|scal))(StridedBatched)?(Ex|_v2)?")
+
 # The letters of Python's struct module.
 SCALARS = {
     TypeKind.CHAR_S: "c",
@@ -158,6 +161,16 @@ def returns(type: Type) -> tuple[str, str]:
     return next(filter(UNSTARTED.fullmatch, names), "0"), "{}"
 
 
+def shortcut(name: str, parameters: list[str]) -> str:
+    """The line that tries to do a call without Python, if there is one."""
+    if name in SHORTCUTS:
+        return f"\n  if (shortcut_{name}({', '.join(parameters)})) return cudaSuccess;"
+    if REPEATED.fullmatch(name):
+        words = f"(const uint64_t[]){{{', '.join(f'(uint64_t){each}' for each in parameters)}}}"
+        return f"\n  if (repeat_call(entry.name, {words}, {len(parameters)})) return 0;"
+    return ""
+
+
 def entry_point(function: Cursor) -> str:
     """The C definition of `function`. It passes structs by address, which is cheaper to read."""
     parameters = [(each.type, each.spelling) for each in function.get_arguments()]
@@ -173,9 +186,8 @@ def entry_point(function: Cursor) -> str:
         return QUERY.format(
             name=function.spelling, parameters=declared, answer=names[0], details=details, call=call
         )
-    shortcut = f"\n  if (shortcut_{function.spelling}({', '.join(names)})) return cudaSuccess;"
     return ENTRY_POINT.format(
-        shortcut=shortcut if function.spelling in SHORTCUTS else "",
+        shortcut=shortcut(function.spelling, names),
         result=result,
         name=function.spelling,
         parameters=declared,

@@ -124,6 +124,8 @@ bool shortcut_cudaFree(void *pointer);
 bool shortcut_cudaDeviceSynchronize(void);
 bool shortcut_cudaThreadSynchronize(void);
 bool shortcut_cudaStreamSynchronize(cudaStream_t stream);
+/* The same for a library's function, whose arguments are all integers or pointers. */
+bool repeat_call(const char *name, const uint64_t *arguments, size_t count);
 
 /* A call of a function that only writes a result through its first parameter. */
 struct question {

@@ -18,6 +18,7 @@ def parts():
 
 @pytest.mark.parametrize("settings", [{}, {"COCL_MEMORY": "heap"}], ids=["default", "heap"])
 def test_a_graph_repeats_kernels_and_foreign_work_on_scratch_memory(cuda, settings):
+    from cocl.runtime.libraries import host
     from cocl.runtime.opencl import cl
 
     source, scratch, foreign, runtime = parts()
@@ -28,7 +29,7 @@ def test_a_graph_repeats_kernels_and_foreign_work_on_scratch_memory(cuda, settin
     with scratch(stream, 64) as address:
         kernel = source.kernel(stream, "count", 8, T="float")
         kernel.launch(stream, 2, address, struct.pack("2i", 3, 1), 0.5)
-        foreign.copy(stream, result.address, address, 64)
+        host.copy(stream, result.address, address, 64)
     with foreign.buffer_at(stream, result.address, 16, is_written=True, alignment=16) as place:
         seven = np.float32(7)
         foreign.run(

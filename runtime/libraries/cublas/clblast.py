@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from cocl.runtime.errors import PlatformError, Status, require
-from cocl.runtime.libraries import foreign
+from cocl.runtime.libraries import foreign, host
 from cocl.runtime.libraries.cublas.arguments import (
     LETTERS,
     Diagonal,
@@ -109,13 +109,13 @@ def call(
     check_pointers(*(each.matrix for each in ([result] if is_idle else operands)))
     for each in [] if is_idle else operands:  # refuse a range before anything has changed
         if not each.matrix.is_row_major:
-            foreign.check_range(stream, each.matrix.address, _size(each))
+            host.check_range(stream, each.matrix.address, _size(each))
     assign(stream, *result[1:3], result.matrix, source or result.matrix, scaling, part=part)
     if is_idle:
         return
     with ExitStack() as stack:
         places = {id(each): _lend(stack, stream, each, each is result) for each in operands}
-        foreign.now_or_replayed(stream, lambda on: _run(on, function, arguments, places))
+        host.now_or_replayed(stream, lambda on: _run(on, function, arguments, places))
 
 
 def _size(operand: Operand) -> int:
@@ -152,7 +152,7 @@ def _run(
     for each in arguments:
         if isinstance(each, Factor):  # CLBlast takes it by value, so the host may have to wait
             type, (data, address) = each
-            data = foreign.read(stream, address, type.size) if address else data
+            data = host.read(stream, address, type.size) if address else data
             if type.from_bytes(data) == 0:
                 return
             values.append(_C_TYPES[type].from_buffer_copy(data))

@@ -1,5 +1,6 @@
 """Handles and their modes, and versions."""
 
+from collections.abc import Callable
 from enum import StrEnum
 
 from cocl.runtime.abi import CONSTANTS, Out
@@ -9,6 +10,8 @@ from cocl.runtime.libraries.cublas.arguments import routine
 from cocl.runtime.libraries.numbers import Scalar, Type
 from cocl.runtime.libraries.objects import Context
 from cocl.runtime.libraries.versions import Property
+from cocl.runtime.shortcut_repeats import Offer, repeats
+from cocl.runtime.shortcut_table import Launch
 from cocl.runtime.state import runtime
 
 
@@ -29,6 +32,20 @@ class Handle(Context):
 
     def scalar(self, type: Type, pointer: int) -> Scalar:
         return Scalar.read(type, pointer, on_device=self.scalars_on_device)
+
+    def offer(self, launch: Callable[[], Launch], type: Type, *scalars: int) -> None:
+        """Let libcocl repeat this call, which has read these scalars and made one launch."""
+        read = [] if self.scalars_on_device else [(each, type.size) for each in scalars]
+        repeats.offer = Offer(self.stream_handle, launch, read)
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if value != getattr(self, name):
+            repeats.forget()
+        super().__setattr__(name, value)
+
+    def destroy(self) -> None:
+        repeats.forget()
+        super().destroy()
 
 
 def plain_math_mode(mode: int) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cocl.runtime import records
 from cocl.runtime.abi import CONSTANTS, Out, member
 from cocl.runtime.errors import Status, require
-from cocl.runtime.libraries import foreign
+from cocl.runtime.libraries import host
 from cocl.runtime.libraries.cublas.arguments import Operation, applied, check_pointers, check_sizes
 from cocl.runtime.libraries.cublas.handles import Handle, PointerMode
 from cocl.runtime.libraries.cublas.lt_descriptors import Layout, Matmul, Preference
@@ -119,7 +119,7 @@ def _add_up_rows(stream: Stream, operand: _Operand, batches: int, sums: Matrix) 
     matrix, rows, columns = operand
     type, one = matrix.type, Scalar.of(sums.type, 1)
     with scratch(stream, type.size) as address:
-        foreign.write(stream, address, type.to_bytes(_BFLOAT_ONE if type is Type.BFLOAT else 1))
+        host.write(stream, address, type.to_bytes(_BFLOAT_ONE if type is Type.BFLOAT else 1))
         ones = Matrix(type, address, 0, is_row_major=True)
         multiply(stream, rows, 1, columns, batches, one, matrix, ones, Scalar(), sums, sums)
 

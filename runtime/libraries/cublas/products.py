@@ -58,7 +58,8 @@ def _run(handle: Handle, product: Product, alpha: int, beta: int) -> None:
     if not product.is_empty:
         first, second = handle.scalar(product.scale, alpha), handle.scalar(product.scale, beta)
         check_operands(product, first)
-        product.run(handle.stream, first, second)
+        if launch := product.run(handle.stream, first, second):
+            handle.offer(launch, product.scale, alpha, beta)
 
 
 # A program makes the same calls over and over, and checking one takes longer than launching it.

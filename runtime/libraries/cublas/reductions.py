@@ -7,8 +7,8 @@ from cocl.runtime.abi import HOST, Out
 from cocl.runtime.errors import require
 from cocl.runtime.libraries.cublas.arguments import routine
 from cocl.runtime.libraries.cublas.handles import Handle
-from cocl.runtime.libraries.cublas.vectors import check_mixed, group_size, start
-from cocl.runtime.libraries.kernels import Source
+from cocl.runtime.libraries.cublas.vectors import check_mixed, start
+from cocl.runtime.libraries.kernels import Source, cooperating
 from cocl.runtime.libraries.numbers import Type
 from cocl.runtime.libraries.scratch import Block, scratch
 from cocl.runtime.memory import Use
@@ -16,6 +16,7 @@ from cocl.runtime.ranges import round_up
 from cocl.runtime.streams import Stream
 
 _SOURCE = Source(__file__, "reductions.cl")
+_GROUP = 256
 _PARTIALS = 8
 _PARTIAL_SIZE = 32
 _SPAN_STEP = 2048
@@ -43,7 +44,8 @@ def _reduce(
     n = max(n, 0) if incx > 0 or how <= How.CONJUGATE_DOT else 0
     vectors = (start(type, n, x, incx), incx, start(type, n, y, incy), incy) if n else (0, 0, 0, 0)
     capabilities = stream.scheduler.backend.capabilities
-    kernel = _SOURCE.kernel(stream, "reduce", group_size(stream), T=type.cl, SUM=type.wide.cl)
+    group = cooperating(stream, _GROUP)
+    kernel = _SOURCE.kernel(stream, "reduce", group, T=type.cl, SUM=type.wide.cl)
     span = round_up(
         max(n // max(24 * capabilities.compute_units, 1024), 2 * _SPAN_STEP), _SPAN_STEP
     )

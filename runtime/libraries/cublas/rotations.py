@@ -8,7 +8,7 @@ from typing import Any
 
 from cocl.runtime.abi import Out
 from cocl.runtime.errors import require
-from cocl.runtime.libraries import foreign
+from cocl.runtime.libraries import host
 from cocl.runtime.libraries.cublas.arguments import routine
 from cocl.runtime.libraries.cublas.handles import Handle
 from cocl.runtime.libraries.numbers import Type
@@ -32,10 +32,10 @@ def _compute(
                 write(address, type.to_bytes(value))
 
     def on_device(stream: Stream) -> None:
-        run(partial(foreign.read, stream), partial(foreign.write, stream))
+        run(partial(host.read, stream), partial(host.write, stream))
 
     if handle.scalars_on_device:
-        foreign.now_or_replayed(handle.stream, on_device)
+        host.now_or_replayed(handle.stream, on_device)
     else:
         run(ctypes.string_at, lambda address, data: Out("", address).write(data))
 

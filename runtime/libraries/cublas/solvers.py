@@ -22,7 +22,7 @@ from cocl.runtime.libraries.cublas.arguments import (
 from cocl.runtime.libraries.cublas.elements import assign
 from cocl.runtime.libraries.cublas.handles import Handle
 from cocl.runtime.libraries.gemm.product import multiply
-from cocl.runtime.libraries.kernels import Source, check_reach
+from cocl.runtime.libraries.kernels import Source, check_reach, cooperating
 from cocl.runtime.libraries.matrices import Matrix
 from cocl.runtime.libraries.numbers import Scalar, Type
 from cocl.runtime.libraries.scratch import scratch
@@ -150,8 +150,7 @@ def batched_trsm(
 
 def _factorise(stream: Stream, n: int, batches: int, a: Matrix, pivots: int, infos: int) -> None:
     check_reach(stream, a.address)
-    group = 1 if stream.scheduler.backend.capabilities.runs_blocks_serially else _GROUP
-    kernel = _SOURCE.kernel(stream, "factorise", group, SUM=a.type.cl)
+    kernel = _SOURCE.kernel(stream, "factorise", cooperating(stream, _GROUP), SUM=a.type.cl)
     kernel.launch(stream, batches, n, a.pack(), pivots, infos)
 
 

@@ -1,13 +1,15 @@
 """The routines of level 1 that change vectors."""
 
+from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 
 from cocl.runtime.errors import Status, require
 from cocl.runtime.libraries.cublas.arguments import routine
 from cocl.runtime.libraries.cublas.handles import Handle
-from cocl.runtime.libraries.kernels import Source, check_reach
+from cocl.runtime.libraries.kernels import Source, check_reach, cooperating
 from cocl.runtime.libraries.numbers import Scalar, Type
-from cocl.runtime.streams import Stream
+from cocl.runtime.shortcut_table import Launch
 
 _SOURCE = Source(__file__, "vectors.cl")
 _GROUP = 256
@@ -15,10 +17,6 @@ _SPAN = 1024
 _UNUSED = Scalar()
 
 How = IntEnum("How", "COPY SWAP AXPY SCALE REAL_SCALE ROTATE REAL_ROTATE", start=0)
-
-
-def group_size(stream: Stream) -> int:
-    return 1 if stream.scheduler.backend.capabilities.runs_blocks_serially else _GROUP
 
 
 def start(type: Type, n: int, address: int, step: int) -> int:
@@ -37,14 +35,16 @@ def check_mixed(vectors: set[Type], computed: set[Type]) -> None:
 def _update(
     how: How, type: Type, handle: Handle, n: int, x: int, incx: int, y: int, incy: int,
     factor: Scalar = _UNUSED, cosine: Scalar = _UNUSED,
-) -> None:  # fmt: skip
-    if n > 0:
-        stream = handle.stream
-        check_reach(stream, factor.address, cosine.address)
-        vectors = start(type, n, x, incx), incx, start(type, n, y, incy), incy
-        group = group_size(stream)
-        kernel = _SOURCE.kernel(stream, "update", group, T=type.cl, SUM=type.wide.cl, SPAN=_SPAN)
-        kernel.launch(stream, -(-n // _SPAN), how, n, *vectors, factor.pack(), cosine.pack())
+) -> Callable[[], Launch]:  # fmt: skip
+    """The result can describe the launch."""
+    stream = handle.stream
+    check_reach(stream, factor.address, cosine.address)
+    vectors = start(type, n, x, incx), incx, start(type, n, y, incy), incy
+    group = cooperating(stream, _GROUP)
+    kernel = _SOURCE.kernel(stream, "update", group, T=type.cl, SUM=type.wide.cl, SPAN=_SPAN)
+    values = -(-n // _SPAN), how, n, *vectors, factor.pack(), cosine.pack()
+    kernel.launch(stream, *values)
+    return partial(kernel.describe, *values)
 
 
 @routine("{T}copy", How.COPY)
@@ -52,7 +52,8 @@ def _update(
 def move(
     how: How, type: Type, handle: Handle, n: int, x: int, incx: int, y: int, incy: int
 ) -> None:
-    _update(how, type, handle, n, x, incx, y, incy)
+    if n > 0:
+        _update(how, type, handle, n, x, incx, y, incy)
 
 
 @routine("{T}axpy")
@@ -60,7 +61,8 @@ def axpy(
     type: Type, handle: Handle, n: int, alpha: int, x: int, incx: int, y: int, incy: int
 ) -> None:
     if n > 0:
-        _update(How.AXPY, type, handle, n, x, incx, y, incy, handle.scalar(type.wide, alpha))
+        factor = handle.scalar(type.wide, alpha)
+        handle.offer(_update(How.AXPY, type, handle, n, x, incx, y, incy, factor), type.wide, alpha)
 
 
 @routine("AxpyEx")
@@ -76,8 +78,9 @@ def mixed_axpy(
 @routine("{mixed}scal", How.REAL_SCALE)
 def scale(how: How, type: Type, handle: Handle, n: int, alpha: int, x: int, incx: int) -> None:
     if n > 0 and incx > 0:
-        factor = handle.scalar(type.wide if how is How.SCALE else type.real, alpha)
-        _update(how, type, handle, n, x, incx, x, incx, factor)
+        factor_type = type.wide if how is How.SCALE else type.real
+        launch = _update(how, type, handle, n, x, incx, x, incx, handle.scalar(factor_type, alpha))
+        handle.offer(launch, factor_type, alpha)
 
 
 @routine("ScalEx")

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from cocl.runtime import profiling
-from cocl.runtime.libraries import foreign
+from cocl.runtime.libraries import host
 from cocl.runtime.libraries.cufft.problems import Problem
 from cocl.runtime.streams import Stream
 
@@ -23,13 +23,13 @@ def run(problem: Problem, stream: Stream, source: int, target: int, is_inverse: 
     inverse = np.fft.irfftn if problem.is_real else np.fft.ifftn
 
     def transform(on: Stream) -> None:
-        data = foreign.read(on, source, math.prod(shape) * np.dtype(dtype).itemsize)
+        data = host.read(on, source, math.prod(shape) * np.dtype(dtype).itemsize)
         values, result = np.frombuffer(data, dtype).reshape(shape), np.zeros(*result_side)
         with np.errstate(all="ignore"), on.work("kernel", profiling.in_call("pocketfft")):
             if is_inverse:
                 result[..., : lengths[-1]] = inverse(values, lengths, axes, norm="forward")
             else:
                 result[...] = forward(values, lengths, axes)
-        foreign.write(on, target, result.tobytes())
+        host.write(on, target, result.tobytes())
 
-    foreign.now_or_replayed(stream, transform)
+    host.now_or_replayed(stream, transform)

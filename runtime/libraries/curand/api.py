@@ -7,11 +7,10 @@ from functools import partial
 from cocl.runtime import transfers
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.errors import CudaError, require
-from cocl.runtime.libraries import foreign
+from cocl.runtime.libraries import host
 from cocl.runtime.libraries.curand import Status, generators, sobol, twisters
 from cocl.runtime.libraries.curand.generators import Distribution, Generator, Ordering
 from cocl.runtime.libraries.scratch import Block, scratch
-from cocl.runtime.libraries.uploads import upload
 from cocl.runtime.libraries.versions import Property
 from cocl.runtime.state import runtime
 
@@ -99,7 +98,7 @@ def _generate(generator: Generator, output: int, count: int, distribution: Distr
     if generator.is_on_host:
         with scratch(stream, size) as staged:
             generator.fill(stream, staged, count, distribution)
-            foreign.copy(stream, output, staged, size)
+            host.copy(stream, output, staged, size)
         stream.synchronize()
     else:
         require(rows.allocation, "the output is not in device memory")
@@ -134,7 +133,7 @@ def curandGeneratePoisson(generator: Generator, output: int, count: int, mean: f
 def curandCreatePoissonDistribution(mean: float, distribution: Out) -> None:
     _check_poisson(mean)
     stream = runtime.stream(0)
-    block = upload(stream, struct.pack("d", mean))
+    block = host.upload(stream, struct.pack("d", mean))
     stream.synchronize()
     _distributions[block.address] = block
     distribution.set(block.address)

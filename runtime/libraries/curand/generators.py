@@ -11,10 +11,10 @@ from typing import ClassVar
 import numpy as np
 
 from cocl.runtime.libraries.curand import Status, sobol
+from cocl.runtime.libraries.host import upload
 from cocl.runtime.libraries.kernels import Source
 from cocl.runtime.libraries.objects import Context
 from cocl.runtime.libraries.scratch import Block, keep
-from cocl.runtime.libraries.uploads import upload
 from cocl.runtime.streams import Scheduler, Stream
 
 _SOURCE = Source(__file__, "generate.cl")

@@ -8,13 +8,12 @@ from typing import ClassVar
 import numpy as np
 
 from cocl.runtime.errors import require
-from cocl.runtime.libraries import foreign
+from cocl.runtime.libraries import host
 from cocl.runtime.libraries.curand import Status
 from cocl.runtime.libraries.curand.generators import GROUP, WORDS, Distribution, Ordering, Pseudo
 from cocl.runtime.libraries.curand.twister_jumps import DEGREE, jumps
-from cocl.runtime.libraries.kernels import Kernel, Source
+from cocl.runtime.libraries.kernels import Kernel, Source, cooperating
 from cocl.runtime.libraries.scratch import Block, keep, scratch
-from cocl.runtime.libraries.uploads import upload
 from cocl.runtime.streams import Stream
 
 _SOURCE = Source(__file__, "twisters.cl")
@@ -50,7 +49,7 @@ class Twister(Pseudo):
     def fill(self, stream: Stream, output: int, count: int, distribution: Distribution) -> None:
         """The host counts the rounds, so it takes part in each launch of a graph."""
         kernel = self._kernel(stream, "hand_out", GROUP, distribution)
-        foreign.now_or_replayed(
+        host.now_or_replayed(
             stream, lambda on: self._hand_out(on, kernel, output, count, distribution)
         )
 
@@ -82,8 +81,7 @@ class Twister(Pseudo):
 
     def _lane_kernel(self, stream: Stream, name: str) -> Kernel:
         """A kernel with a group for each lane."""
-        is_serial = stream.scheduler.backend.capabilities.runs_blocks_serially
-        return self._kernel(stream, name, 1 if is_serial else _LANE_GROUP, WORDS)
+        return self._kernel(stream, name, cooperating(stream, _LANE_GROUP), WORDS)
 
 
 def _stirred(words: list[int]) -> list[int]:
@@ -106,10 +104,10 @@ class Mt19937(Twister):
         row_size, length = 4 * self._pitch, DEGREE + self.STATE
         rows = Block(stream, self.lanes * row_size)
         first = np.array(_stirred([self.seed] + [0] * (self.STATE - 1)), "u4")
-        foreign.write(stream, rows.address + 4 * self.ROUND, first.tobytes())
+        host.write(stream, rows.address + 4 * self.ROUND, first.tobytes())
         extend, jump = (self._lane_kernel(stream, name) for name in ("extend", "jump"))
         exponents = [np.array(each, "i4") for each in jumps(self._SPACING, self._DOUBLINGS + 1)]
-        tables = [(upload(stream, each.tobytes()), each.size) for each in exponents]
+        tables = [(host.upload(stream, each.tobytes()), each.size) for each in exponents]
         with scratch(stream, 4 * length << self._DOUBLINGS) as long_rows:
             done = 1
             while done < self.lanes:
@@ -142,4 +140,4 @@ class Mtgp32(Twister):
             filler = (folded + (folded >> 8) & 0xFF) * 0x01010101
             seed = (self.seed ^ self.seed >> 32) + lane + 1
             rows[lane, self.ROUND :] = _stirred([seed, hidden] + [filler] * (self.STATE - 2))
-        return upload(stream, rows.tobytes() + constants.tobytes())
+        return host.upload(stream, rows.tobytes() + constants.tobytes())

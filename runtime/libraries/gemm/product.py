@@ -1,7 +1,9 @@
 """Products of matrices in memory: D = epilogue(alpha A B + beta C)."""
 
 import struct
+from collections.abc import Callable
 from enum import Flag, auto
+from functools import partial
 from typing import NamedTuple
 
 from cocl.runtime.backend import Backend
@@ -11,6 +13,7 @@ from cocl.runtime.libraries.matrices import Matrix
 from cocl.runtime.libraries.numbers import Scalar, Type
 from cocl.runtime.libraries.scratch import scratch
 from cocl.runtime.ranges import round_up
+from cocl.runtime.shortcut_table import Launch
 from cocl.runtime.streams import Stream
 
 _SOURCE = Source(__file__, "product.cl")
@@ -75,23 +78,28 @@ class Product:
         self._operands = b"".join(map(Matrix.pack, matrices))
         self._plans: dict[Backend, _Plan] = {}
 
-    def run(self, stream: Stream, alpha: Scalar, beta: Scalar) -> None:
-        """With alpha zero, A and B are not read, and with beta zero, C."""
+    def run(self, stream: Stream, alpha: Scalar, beta: Scalar) -> Callable[[], Launch] | None:
+        """With alpha zero, A and B are not read, and with beta zero, C.
+
+        If it takes one launch, the result can describe that.
+        """
         if self.is_empty:
-            return
+            return None
         check_reach(stream, alpha.address, beta.address, *self._addresses)
         backend = stream.scheduler.backend
         plan = self._plans.get(backend) or self._plans.setdefault(backend, self._plan(stream))
         head = alpha.pack() + beta.pack() + self._operands
         sizes = self.m, self.n, self.k, plan.splits, plan.split_k
         if plan.gather is None:
-            plan.kernel.launch(stream, plan.groups, head + _SIZES.pack(0, *sizes))
-            return
+            job = head + _SIZES.pack(0, *sizes)
+            plan.kernel.launch(stream, plan.groups, job)
+            return partial(plan.kernel.describe, plan.groups, job)
         count = self.m * self.n
         with scratch(stream, count * self.batches * plan.splits * self.d.type.wide.size) as sums:
             job = head + _SIZES.pack(sums, *sizes)
             plan.kernel.launch(stream, plan.groups, job)
             plan.gather.launch(stream, (-(-count // _GATHERERS), self.batches), job)
+        return None
 
     def _plan(self, stream: Stream) -> _Plan:
         """k is split where a small result would leave most of the device idle."""

@@ -9,7 +9,7 @@
 
 #include "shim.h"
 
-enum { ROUTES = 1021, LANES = 16, TRANSFERS = 16, BLOCKS = 64 };
+enum { ROUTES = 1021, LANES = 16, TRANSFERS = 16, BLOCKS = 64, REPEATS = 1021 };
 
 struct value {
   unsigned argument, parameter;
@@ -40,6 +40,24 @@ struct step {
   const struct route *route;
   void **arguments;
   dim3 grid;
+};
+
+/* What a call has read in the host's memory. */
+struct scalar {
+  const void *address;
+  size_t size;
+  const char *bytes;
+};
+
+/* A call of a library, and the one launch that it comes to. */
+struct repeat {
+  const char *name;
+  const uint64_t *arguments;
+  const struct scalar *scalars;
+  size_t scalar_count;
+  struct step step;
+  cudaStream_t stream;
+  uint64_t epoch;
 };
 
 /* A call that copies or fills, and what it comes to. */
@@ -84,7 +102,7 @@ extern struct table {
   size_t (*run)(const struct step *steps, size_t count, void *queue);
   const void *(*find_stub)(const char *name);
   pthread_t owner;   /* the one thread that may take a shortcut */
-  uint64_t epoch;    /* changes with the answer to any query */
+  uint64_t epoch;    /* changes with the answer to any query, or the meaning of a repeat */
   uint64_t freed;    /* a bit for each block that Python has yet to hear is free */
   unsigned open;     /* a bit for each lane, as are the next two */
   unsigned used;     /* with commands that Python has yet to hear of */
@@ -96,6 +114,7 @@ extern struct table {
   struct transfer transfers[TRANSFERS];
   struct block blocks[BLOCKS];
   const struct route *routes[ROUTES];
+  const struct repeat *repeats[REPEATS];
 } *table;
 
 /* table.c */

@@ -17,9 +17,9 @@ from cocl.runtime.libraries.cudnn.rnn.sequences import Sequences
 from cocl.runtime.libraries.cudnn.rnn.spaces import Spaces
 from cocl.runtime.libraries.cudnn.rnn.steps import Stage
 from cocl.runtime.libraries.gemm.product import multiply
+from cocl.runtime.libraries.host import upload
 from cocl.runtime.libraries.matrices import Matrix
 from cocl.runtime.libraries.numbers import Scalar, Type
-from cocl.runtime.libraries.uploads import upload
 from cocl.runtime.streams import Stream
 
 

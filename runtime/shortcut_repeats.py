@@ -1,0 +1,58 @@
+"""The calls of libraries that libcocl repeats: those that come to one launch, and recur.
+
+An entry point offers its launch, and `shortcuts` then has the offer learnt.
+"""
+
+import ctypes
+import threading
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from cocl.runtime.abi import HOST
+from cocl.runtime.shortcut_table import REPEATS, Launch, Repeat, Route, Scalar, Step, table
+
+
+class Offer(NamedTuple):
+    stream: int
+    launch: Callable[[], Launch]
+    scalars: Sequence[tuple[int, int]]  # the address and size of what the call read on the host
+
+
+class Repeats(threading.local):
+    offer: Offer | None = None
+
+    def __init__(self) -> None:
+        self._sightings: dict[int, object] = {}  # the last call in each slot
+
+    @staticmethod
+    def forget() -> None:
+        """The same calls may mean something else from now on."""
+        table.epoch += 1
+
+    def learn(self, offer: Offer, name: str, values: Sequence[int]) -> None:
+        """Only at the second sight, as learning takes as long as the call."""
+        slot = 0
+        for each in values:
+            slot = slot * 31 + each
+        slot = slot % 2**64 % REPEATS
+        scalars = [(at, size, HOST[at : at + size].tobytes()) for at, size in offer.scalars]
+        sighting = name, values, scalars, table.epoch
+        if self._sightings.get(slot) == sighting:
+            repeat = _repeat(offer.launch(), name, values, scalars)
+            repeat.stream, repeat.epoch = offer.stream, table.epoch
+            table.repeats[slot] = ctypes.pointer(repeat)
+        self._sightings[slot] = sighting
+
+
+def _repeat(
+    launch: Launch, name: str, values: Sequence[int], scalars: list[tuple[int, int, bytes]]
+) -> Repeat:
+    """ctypes keeps alive what the struct points to."""
+    arguments = (ctypes.c_char_p * len(launch.arguments))(*launch.arguments)
+    step = Step(ctypes.pointer(Route(launch)), ctypes.cast(arguments, ctypes.c_void_p), launch.grid)
+    words = (ctypes.c_uint64 * len(values))(*values)
+    read = (Scalar * len(scalars))(*(Scalar(*each) for each in scalars))
+    return Repeat(name.encode(), words, read, len(read), step)
+
+
+repeats = Repeats()
