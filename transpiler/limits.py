@@ -23,6 +23,7 @@ _FRAMES = 10 * NESTING
 _NAME = r'([-\w.$]+|"[^"]*")'
 _CALL = re.compile(rf"@{_NAME}\(")
 _BACK_EDGE = re.compile(r"\n  br .*!llvm\.loop")
+_HUGE_UNROLL_COUNT = re.compile(r'!"llvm\.loop\.unroll\.count", i32 \d{5,}')
 _TARGET = re.compile(rf"label %{_NAME}")
 
 _translating = threading.RLock()  # translation is Python, so it would gain nothing from threads
@@ -69,6 +70,11 @@ def check_inlining(ir: str) -> None:
             raise _excess(name, f"has more than {INSTRUCTIONS:,} instructions")
         if depths[name] > LOOP_NESTING:
             raise _excess(name, f"nests more than {LOOP_NESTING} loops")
+
+
+def bound_unrolling(ir: str) -> str:
+    """LLVM obeys any count after `#pragma unroll`. Without one, it heeds the size of the code."""
+    return _HUGE_UNROLL_COUNT.sub('!"llvm.loop.unroll.enable"', ir)
 
 
 def _loops(body: str) -> tuple[list[int], list[int]]:

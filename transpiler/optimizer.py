@@ -27,10 +27,12 @@ def optimize(units: Sequence[bytes]) -> str:
     module = _linked(units)
     unoptimized = str(module)
     limits.check_inlining(unoptimized)
+    if (bounded := limits.bound_unrolling(unoptimized)) != unoptimized:
+        module = _parsed(bounded)
     text = _optimized(module)
     if not hidden_state.shares_state(text):  # which is much quicker to see afterwards
         return text
-    return _optimized(llvm.parse_assembly(hidden_state.pinned(unoptimized), llvm.create_context()))
+    return _optimized(_parsed(hidden_state.pinned(bounded)))
 
 
 def kernel_names(unit: bytes) -> list[str]:
@@ -48,6 +50,10 @@ def _linked(units: Sequence[bytes]) -> llvm.ModuleRef:
     except RuntimeError as error:
         raise CompileError(f"cannot link device code: {' '.join(str(error).split())}") from None
     return module
+
+
+def _parsed(text: str) -> llvm.ModuleRef:
+    return llvm.parse_assembly(text, llvm.create_context())
 
 
 def _optimized(module: llvm.ModuleRef) -> str:

@@ -74,3 +74,12 @@ def test_only_loops_within_loops_count(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "LOOP_NESTING", 2)
     with pytest.raises(CompileError, match="nests more than 2 loops"):
         translate(units)
+
+
+def test_a_huge_count_does_not_unroll_a_loop(tmp_path):
+    source = """__global__ void k(int *p, int a) {
+        #pragma unroll 1000000
+        for (int i = 0; i < 1000000; i++) a = p[a];
+        *p = a; }"""
+    (kernel,) = translate(bitcode(tmp_path, source)).kernels
+    assert len(kernel.sources["uniform"]) < 10_000
