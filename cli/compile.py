@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 import threading
 from collections.abc import Sequence
@@ -10,7 +11,6 @@ from collections.abc import Sequence
 from cocl.cli.driver import build, messages, parser, table, toolkit
 from cocl.transpiler.errors import CompileError
 
-_INTERRUPTED = 130
 _STACK_BYTES = 64 << 20  # LLVM recurses, and a thread has only 2 MiB under `ulimit -s unlimited`
 # A large module is millions of live objects, which Python would search for cycles over and over.
 ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
@@ -24,7 +24,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return 128 + signal.SIGINT
+    except BrokenPipeError:  # `head` has read enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
     except Exception as error:
         if os.environ.get("COCL_TRACEBACK"):
             raise
@@ -35,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(arguments: Sequence[str]) -> int:
     chosen = parser.parse(arguments)
     if chosen.query:
-        print(table.usage() if chosen.query == "help" else toolkit.answer(chosen.query))
+        print(table.usage() if chosen.query == "help" else toolkit.answer(chosen.query), flush=True)
         return 0
     if not chosen.inputs:
         raise CompileError("no input files; --help lists the options")

@@ -5,6 +5,7 @@ import errno
 import mmap
 import struct
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from cocl.runtime.abi import HOST
 from cocl.runtime.errors import CudaError, Status, require
@@ -14,14 +15,24 @@ _set_timer = ctypes.PyDLL(None, use_errno=True).setitimer
 _set_timer.argtypes = ctypes.c_int, ctypes.c_size_t, ctypes.c_size_t
 
 
+def _is_readable(page: int) -> bool:
+    if not 0 < page < len(HOST):
+        return False
+    _set_timer(-1, page, 0)
+    return ctypes.get_errno() != errno.EFAULT
+
+
 def check_readable(address: int, size: int) -> None:
     """Refuse a range that starts or ends where the process has no memory."""
-    for page in {address & -mmap.PAGESIZE, (address + size - 1) & -mmap.PAGESIZE}:
-        if 0 < page < len(HOST):
-            _set_timer(-1, page, 0)
-            if ctypes.get_errno() != errno.EFAULT:
-                continue
+    pages = {address & -mmap.PAGESIZE, (address + size - 1) & -mmap.PAGESIZE}
+    if not all(map(_is_readable, pages)):
         raise CudaError(Status.INVALID_VALUE, f"there are no {size} bytes at {address:#x}")
+
+
+def read_available(address: int, size: int) -> bytes:
+    """`size` bytes, or fewer if the process's memory ends before them."""
+    pages = range(address & -mmap.PAGESIZE, address + size, mmap.PAGESIZE)
+    return bytes(HOST[address : next(filterfalse(_is_readable, pages), address + size)])
 
 
 def read_string(address: int) -> bytes:

@@ -15,7 +15,7 @@ from cocl.runtime.device import Device
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.handles import new_handle
 from cocl.runtime.module_format import MAGIC, TEXT_END, TEXT_MAGIC, FormatError
-from cocl.runtime.modules import Symbol
+from cocl.runtime.modules import Symbol, container_at
 from cocl.runtime.process import libc
 from cocl.runtime.state import runtime
 
@@ -91,11 +91,7 @@ def read(address: int) -> bytes:
     if HOST[address : address + size] == TEXT_MAGIC[: len(MAGIC)]:
         size = _strcspn(address, TEXT_END)
     elif HOST[address : address + size] == MAGIC:
-        header = bytes(HOST[address : address + module_format.HEADER.size])
-        try:
-            size = module_format.container_size(header)
-        except FormatError:
-            return header  # decoding it says why
+        return container_at(address)
     else:
         size = _strnlen(address, _HEAD_SIZE)
     return bytes(HOST[address : address + size])

@@ -1,16 +1,18 @@
 """Device code that is loaded on a device: its data segment, and its kernels and variables."""
 
 import ctypes
+import os
 import struct
 from dataclasses import dataclass
 
 from cocl.runtime import module_format
-from cocl.runtime.abi import HOST
 from cocl.runtime.backend import Backend
+from cocl.runtime.c_values import read_available
 from cocl.runtime.errors import PlatformError, Status
 from cocl.runtime.memory import Allocation, Memory, Use, locate
 from cocl.runtime.module_format import FormatError, Module
 from cocl.runtime.opencl import cl
+from cocl.runtime.process import libc
 from cocl.runtime.ranges import round_up
 from cocl.runtime.regions import ALIGNMENT
 
@@ -32,13 +34,24 @@ class Variable:
     size: int
 
 
-def read_module(image: int) -> Module:
-    """The module in the container at a host address."""
+def container_at(address: int) -> bytes:
+    """As much of the container at a host address as its header claims, and the process has."""
+    header = read_available(address, module_format.HEADER.size)
     try:
-        size = module_format.container_size(bytes(HOST[image : image + module_format.HEADER.size]))
-        return module_format.decode(bytes(HOST[image : image + size]))
+        return read_available(address, module_format.container_size(header))
+    except FormatError:
+        return header  # decoding it says why
+
+
+def read_module(image: int) -> Module:
+    """The module in the container at a host address, which is in a program or a library."""
+    try:
+        return module_format.decode(container_at(image))
     except FormatError as error:
-        raise PlatformError(Status.INVALID_KERNEL_IMAGE, str(error)) from error
+        place = (ctypes.c_char_p * 4)()  # a Dl_info, which starts with the file's name
+        libc.dladdr(ctypes.c_size_t(image), place)
+        file = os.fsdecode(place[0] or b"the program")
+        raise PlatformError(Status.INVALID_KERNEL_IMAGE, f"{file}: {error}") from error
 
 
 def relocate(segment: module_format.Segment, address: int) -> bytearray:

@@ -34,7 +34,8 @@ def explain(error: Exception, subject: Path | str = "") -> CompileError:
     if isinstance(error, module_format.FormatError):
         return CompileError(f"{subject}: {error}")
     if isinstance(error, OSError):
-        return CompileError(f"{error.filename or subject}: {error.strerror or error}")
+        place = error.filename or subject
+        return CompileError(f"{f'{place}: ' if place else ''}{error.strerror or error}")
     place = f" in {subject}" if subject else ""
     summary = f"{type(error).__name__}: {error}"[:400]
     return CompileError(f"internal error{place}: {summary} (COCL_TRACEBACK=1 shows more)")

@@ -47,15 +47,19 @@ def _identity(file: Path) -> tuple[int, int]:
 
 
 def _pour(result: Path, stream: Path) -> None:
-    is_standard = stream == STANDARD_OUTPUT
-    with open(sys.stdout.fileno() if is_standard else stream, "wb", closefd=not is_standard) as out:
-        out.write(result.read_bytes())
+    if stream == STANDARD_OUTPUT:
+        sys.stdout.buffer.write(result.read_bytes())
+        sys.stdout.flush()
+    else:
+        stream.write_bytes(result.read_bytes())
 
 
 @contextmanager
 def _writing(place: Path) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise CompileError(f"cannot write '{place}': {error.strerror}") from error
 

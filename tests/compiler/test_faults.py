@@ -48,6 +48,15 @@ def test_a_link_names_the_file_with_damaged_device_code(shop, goal):
     assert "libbad.a: the device code is corrupt" in shop.refuse("a.o", "-L.", "-lbad")
 
 
+def test_a_program_with_damaged_device_code_says_so(shop, compile_cuda, run_program):
+    for *damage, fault in DAMAGE:
+        program = shop.write("app", damaged(compile_cuda(PROGRAM), *damage))
+        program.chmod(0o755)
+        done = run_program(program)
+        assert done.stdout == "cudaErrorInvalidKernelImage\n"
+        assert f"{program}: " in done.stderr and fault in done.stderr
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_leaves_nothing_behind(shop, tmp_path, number):
     """The host's compiler has written half an object, and waits for a header that never comes."""

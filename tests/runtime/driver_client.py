@@ -7,11 +7,12 @@ prints what the scenario saw, as JSON.
 
 import ctypes
 import json
+import mmap
 import sys
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from pathlib import Path
 
-from cocl.runtime import installation
+from cocl.runtime import installation, module_format
 from cocl.runtime.abi import CONSTANTS, ENUMS
 
 library = ctypes.CDLL(str(installation.library_dir() / "libcocl.so.1"))
@@ -92,6 +93,36 @@ def images(file):
         result = status("cuModuleLoadDataEx", byref(module), image, 2, LOG_OPTIONS, values)
         seen[name] = launch(module, 6)[1] if module else [result, log.value.decode()]
     return seen
+
+
+def damaged(file, folder):
+    """The statuses from each way of loading the module in `file`, after each kind of damage."""
+    call("cuInit", 0)
+    create("cuCtxCreate", 0, 0)
+    whole = module_format.from_text(Path(file).read_bytes())
+    variants = {
+        "header": whole[:12],
+        "cut": whole[:-9],
+        "flipped": whole[:-1] + bytes([whole[-1] ^ 1]),
+        "newer": whole[:8] + b"\x63" + whole[9:],
+    }
+    # Each image ends where a page starts that cannot be read.
+    memory, end = mmap.mmap(-1, 2**21), 2**20
+    fence = ctypes.addressof(ctypes.c_char.from_buffer(memory, end))
+    assert ctypes.CDLL(None).mprotect(c_void_p(fence), c_size_t(end), 0) == 0
+    seen, out, no_options = set(), byref(c_void_p()), (None, None, 0) * 2
+    for name, image in variants.items():
+        Path(folder, name).write_bytes(image)
+        memory[end - len(image) : end] = image
+        path, address = f"{folder}/{name}".encode(), c_void_p(fence - len(image))
+        seen |= {
+            status("cuModuleLoad", out, path),
+            status("cuModuleLoadData", out, address),
+            status("cuModuleLoadFatBinary", out, address),
+            status("cuLibraryLoadFromFile", out, path, *no_options),
+            status("cuLibraryLoadData", out, address, *no_options),
+        }
+    return sorted(seen)
 
 
 def links(*lists):

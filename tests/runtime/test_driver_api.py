@@ -51,6 +51,14 @@ def test_modules_survive_as_text_and_foreign_ones_are_refused(client, module_fil
     assert "Compile its CUDA source with cocl-compile" in log
 
 
+def test_a_damaged_module_is_refused_by_name(client, module_file, tmp_path):
+    seen, log = client("damaged", module_file, tmp_path)
+    assert seen == ["CUDA_ERROR_INVALID_IMAGE"]
+    faults = {"header": "is truncated", "cut": "is truncated", "flipped": "is corrupt"}
+    for name, fault in {**faults, "newer": "has format version 99"}.items():
+        assert f"{tmp_path / name}: the device code {fault}" in log
+
+
 def test_stale_handles_are_caught_and_a_new_context_starts_clean(client, module_file):
     assert client("lifetimes", module_file)[0] == [
         "CUDA_ERROR_INVALID_HANDLE",
