@@ -13,6 +13,22 @@
 
 /* calls.c */
 
+/* Keeps `status` as the thread's last error if it is one, and returns it. */
+cudaError_t finish_call(cudaError_t status);
+
+/* entry_points.c, which is generated */
+
+/* The name of a status code, or NULL if it is none. */
+const char *driver_error_name(CUresult error);
+
+/* interrupts.c; for one thread at a time */
+
+/* Between these two, SIGINT waits for its handler. Without one it ends the process, as ever. */
+void hold_interrupts(void);
+void release_interrupts(void);
+
+/* lifetime.c */
+
 /* An entry point that Python implements. It is bound at its first call. */
 struct entry {
   const char *name;
@@ -28,25 +44,12 @@ char enter_call(void);
 void leave_call(char *unused);
 /* Makes `entry->function` callable from this thread. */
 cudaError_t prepare_call(struct entry *entry);
-/* Keeps `status` as the thread's last error if it is one, and returns it. */
-cudaError_t finish_call(cudaError_t status);
 /* Tells the runtime, if it runs, that the module with this handle is being unloaded. */
 void forget_module(void *handle);
 
 /* glibc's hook behind C++'s thread_local. It also runs first of all when the thread calls exit. */
 int __cxa_thread_atexit_impl(void (*function)(void *), void *argument, void *library);
 extern void *__dso_handle;
-
-/* entry_points.c, which is generated */
-
-/* The name of a status code, or NULL if it is none. */
-const char *driver_error_name(CUresult error);
-
-/* interrupts.c; for one thread at a time */
-
-/* Between these two, SIGINT waits for its handler. Without one it ends the process, as ever. */
-void hold_interrupts(void);
-void release_interrupts(void);
 
 /* locate.c */
 
