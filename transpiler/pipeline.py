@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from cocl.runtime import module_format
 from cocl.runtime.module_format import Form
 from cocl.transpiler.analysis.lockstep import find_lockstep
+from cocl.transpiler.analysis.points_to import PointsTo
 from cocl.transpiler.calls.flattening import flatten_calls
 from cocl.transpiler.forms.emulation import isolate_syncs
 from cocl.transpiler.forms.linear import linear_form
@@ -21,6 +22,7 @@ from cocl.transpiler.opencl.names import Namespace
 from cocl.transpiler.opencl.printer import print_program
 from cocl.transpiler.optimizer import optimize
 from cocl.transpiler.passes.address_spaces import assign_address_spaces
+from cocl.transpiler.passes.aliasing import note_aliasing
 from cocl.transpiler.passes.aligned_indices import restore_aligned_indices
 from cocl.transpiler.passes.atomics import lower_atomics
 from cocl.transpiler.passes.block_copies import expand_block_copies
@@ -38,6 +40,7 @@ from cocl.transpiler.passes.integer_intrinsics import lower_integer_intrinsics
 from cocl.transpiler.passes.integer_widths import legalize_integer_widths
 from cocl.transpiler.passes.loop_entries import merge_loop_entries
 from cocl.transpiler.passes.math_calls import lower_math_calls
+from cocl.transpiler.passes.messages import lower_messages
 from cocl.transpiler.passes.pointer_casts import normalize_pointer_casts
 from cocl.transpiler.passes.runtime_calls import lower_runtime_calls
 from cocl.transpiler.passes.stable_loads import mark_stable_loads
@@ -49,10 +52,25 @@ from cocl.transpiler.ptx.lowering import lower_inline_ptx
 from cocl.transpiler.reader.module import read_module
 from cocl.transpiler.segment import build_segment
 
-PASSES: list[Callable[[Kernel], None]] = [
+Pass = Callable[[Kernel], None]
+
+
+def _following_pointers(*passes: Callable[[Kernel, PointsTo], None]) -> Pass:
+    """Passes that share one analysis, so only the last may change a pointer."""
+
+    def run_all(kernel: Kernel) -> None:
+        points_to = PointsTo(kernel)
+        for run in passes:
+            run(kernel, points_to)
+
+    return run_all
+
+
+PASSES: list[Pass] = [
     # Calls become instructions, or calls of OpenCL and of the prelude.
     lower_inline_ptx,
     lower_cuda_calls,
+    lower_messages,
     lower_runtime_calls,
     prepare_grid_sync,
     lower_integer_intrinsics,
@@ -65,12 +83,15 @@ PASSES: list[Callable[[Kernel], None]] = [
     place_variables,
     normalize_pointer_casts,
     copy_struct_parameters,
-    # What the forms need to know is noted while pointers can still be followed.
-    mark_stable_loads,
-    add_implicit_waits,
-    finish_broadcast_reads,
-    # Memory and arithmetic become OpenCL's.
-    assign_address_spaces,
+    # What later stages need to know is noted, and then pointers get OpenCL's address spaces.
+    _following_pointers(
+        note_aliasing,
+        mark_stable_loads,
+        add_implicit_waits,
+        finish_broadcast_reads,
+        assign_address_spaces,
+    ),
+    # Atomics and arithmetic become OpenCL's.
     lower_atomics,
     legalize_integer_widths,
     lower_wide_integers,

@@ -1,4 +1,4 @@
-"""Readable names for mangled symbols."""
+"""What can be told from a mangled symbol."""
 
 import re
 

@@ -81,7 +81,7 @@ class _Writer:
         pairs = list(zip(message.accesses, fault.sites, strict=True))
         kernel = f" in {'kernel' if fault.built else 'library kernel'} {fault.kernel}"
         if message.kind == "other":
-            text = f"error: Oclgrind failed{kernel * bool(fault.kernel)}: {message.text}"
+            text = f"error: the check is incomplete{kernel * bool(fault.kernel)}: {message.text}"
             yield from self._at(pairs[0][1] if pairs else None, text)
             return
         (access, site), *others = sorted(pairs, key=lambda pair: pair[0].verb != "write")

@@ -9,7 +9,7 @@ from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.builder import REMOVED, Builder, forget_unreachable, rewrite
 from cocl.transpiler.ir.instructions import Block, Instruction, Invoke
 from cocl.transpiler.ir.kernel import Routine
-from cocl.transpiler.ir.types import I32, I64, VOID
+from cocl.transpiler.ir.types import I32, VOID
 from cocl.transpiler.ir.values import Function, Value, integer
 
 Results = dict[Block, list[Value]]  # the blocks in which a call has ended, with its result if any
@@ -46,7 +46,7 @@ def _expand(
     else:
         fail(Builder(stray := Block("bad_call")), Fault.BAD_CALL)
         cases = {function.address: entry for function, entry in entries.items()}
-        builder.switch(builder.cast("ptrtoaddr", callee, I64), cases, stray)
+        builder.switch(builder.address_of(callee), cases, stray)
     builder.block = Block("returned")
     for block in results:
         Builder(block).jump(builder.block)

@@ -7,15 +7,16 @@ call may lead back to the caller.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 
-from cocl.transpiler.calls.stack import WORD, Stack
+from cocl.transpiler.calls.frames import CallSite, Frame
+from cocl.transpiler.calls.stack import Stack
 from cocl.transpiler.ir import instructions as ins
-from cocl.transpiler.ir.builder import REMOVED, Builder, forget_unreachable, inserting, rewrite
+from cocl.transpiler.ir.builder import REMOVED, Builder, forget_unreachable, rewrite
 from cocl.transpiler.ir.instructions import Block, Instruction, Invoke, Prototype
 from cocl.transpiler.ir.kernel import Kernel, Routine
-from cocl.transpiler.ir.types import I32, I64, POINTER, VOID, Type, align_up, generic
+from cocl.transpiler.ir.types import I32, VOID, generic
 from cocl.transpiler.ir.values import Allocation, Constant, Function, Value, Variable, integer
 from cocl.transpiler.ir.variables import demote_live_values
 
@@ -45,14 +46,6 @@ def merge(
     return merger.variables
 
 
-@dataclass
-class _Site:
-    call: Invoke
-    leaving: Block  # ends with the call, and a jump to ...
-    resuming: Block  # ... where the callee comes back to
-    live: list[Variable] = field(default_factory=list)
-
-
 class _Merger:
     """What all copies in one kernel have in common."""
 
@@ -61,26 +54,22 @@ class _Merger:
         self.variables: set[Variable] = set()
         self._registers: dict[Prototype, list[Variable]] = {}
 
-    def variable(self, type: Type, name: str) -> Variable:
-        variable = Variable(generic(type), name=name)
-        self.variables.add(variable)
-        return variable
-
     def registers(self, call: Invoke) -> list[Variable]:
         """They carry the result, the site's number and the arguments through a hub."""
         if call.prototype not in self._registers:
             types = [call.type, I32, *(each.type for each in call.operands[1:])]
-            self._registers[call.prototype] = [self.variable(type, "passed") for type in types]
+            self._registers[call.prototype] = [Variable(generic(t), name="passed") for t in types]
+            self.variables.update(self._registers[call.prototype])
         return self._registers[call.prototype]
 
-    def cut(self, routine: Routine) -> dict[Invoke, _Site]:
+    def cut(self, routine: Routine) -> dict[Invoke, CallSite]:
         """End a block at each call, and put all that outlives one in variables."""
-        sites: dict[Invoke, _Site] = {}
+        sites: dict[Invoke, CallSite] = {}
 
         def isolate(builder: Builder, call: Instruction) -> Value | None:
             if not isinstance(call, Invoke):
                 return None
-            sites[call] = _Site(builder.add(call), builder.block, resuming := Block("resume"))
+            sites[call] = CallSite(builder.add(call), builder.block, resuming := Block("resume"))
             builder.continue_in(resuming)
             results = _receive(builder, [] if call.type == VOID else self.registers(call)[:1])
             return next(iter(results), REMOVED)
@@ -91,90 +80,6 @@ class _Merger:
             site.live = live[site.resuming]
             self.variables.update(site.live)
         return sites
-
-
-class _Frame:
-    """One activation of a function: its private memory, then the values that a call would spoil.
-
-    It is empty unless the function is recursive.
-    """
-
-    def __init__(self, merger: _Merger, framed: list[Allocation]) -> None:
-        self._stack, self._alignment = merger.stack, merger.alignment
-        self._start = merger.variable(POINTER, "frame")
-        self._offsets: dict[Value, int] = {}
-        self._size = 0
-        for each in framed:
-            self._offsets[each] = align_up(self._size, each.alignment)
-            self._size = self._offsets[each] + each.size
-
-    def serve(self, body: Routine) -> None:
-        """Point into the frame. Constant offsets are added at each use, so that none is saved."""
-        for block in body.blocks():
-            builder, users = Builder(Block(block.name)), block.instructions[len(block.phis) :]
-            for user in users:
-                user.operands = [self._pointer(builder, each) for each in user.operands]
-                builder.add(user)
-            block.instructions[len(block.phis) :] = builder.block.instructions
-        for phi in body.find(ins.Phi):
-            for index, source in enumerate(phi.sources):
-                with inserting(source, -1) as builder:
-                    phi.operands[index] = self._pointer(builder, phi.operands[index])
-
-    def keep(self, sites: list[_Site]) -> None:
-        """Save and restore what outlives each of these calls. That settles the frame's size."""
-        layouts = [self._lay_out(site.live) for site in sites]
-        ends = (place + each.type.size for places in layouts for each, place in places.items())
-        self._size = align_up(max(ends, default=self._size), self._alignment)
-        for site, places in zip(sites, layouts, strict=True):
-            with inserting(site.leaving, -2) as before, inserting(site.resuming, 0) as after:
-                self._preserve(before, after, places)
-
-    def enter(self, builder: Builder) -> None:
-        if self._size:
-            self._stack.push(builder, self._size)
-            self._find(builder)
-
-    def leave(self, builder: Builder) -> None:
-        if self._size:
-            self._stack.pop(builder, self._size)
-
-    def _pointer(self, builder: Builder, value: Value) -> Value:
-        distance = 0
-        while isinstance(value, ins.Offset) and isinstance(index := value.operands[1], Constant):
-            distance += index.signed * value.stride
-            value = value.operands[0]
-        if value in self._offsets:
-            value, distance = self._start, distance + self._offsets[value]
-        return builder.offset(value, distance)
-
-    def _lay_out(self, live: list[Variable]) -> dict[Variable, int]:
-        places, end = {}, self._size
-        for each in sorted(live, key=_alignment, reverse=True):
-            places[each] = align_up(end, _alignment(each))
-            end = places[each] + each.type.size
-        return places
-
-    def _find(self, builder: Builder) -> Value:
-        """Note where the running function's frame starts, and return that."""
-        builder.assign(self._start, start := self._stack.frame(builder, self._size))
-        return start
-
-    def _preserve(self, before: Builder, after: Builder, places: dict[Variable, int]) -> None:
-        """A stored pointer would make every loaded one ambiguous, and its address does not."""
-        start, restart = self._stack.frame(before, self._size), self._find(after)
-        for each, place in places.items():
-            saved = before.cast("ptrtoaddr", each, I64) if each.type == POINTER else each
-            before.store(before.offset(start, place), saved, _alignment(each))
-            value = after.load(saved.type, after.offset(restart, place), _alignment(each))
-            if saved is not each:
-                value = after.add(ins.Recover(POINTER, [value], saved))
-            value.name = each.name
-            after.assign(each, value)
-
-
-def _alignment(value: Value) -> int:
-    return min(value.type.alignment, WORD)
 
 
 class _Hub:
@@ -210,9 +115,9 @@ class _Copy:
         self._merger = merger
         self._numbers: dict[Function, Constant] = {}
         self._hubs: dict[object, _Hub] = defaultdict(_Hub)
-        self._sites: list[_Site] = []
+        self._sites: list[CallSite] = []
 
-    def connect(self, sites: list[_Site]) -> None:
+    def connect(self, sites: list[CallSite]) -> None:
         self._sites += sites
         for number, site in enumerate(self._sites):  # the list grows as functions are added
             self._call(site, number)
@@ -223,7 +128,7 @@ class _Copy:
         """Functions that call each other have one for both ways, which makes them one loop."""
         return self._hubs[self._merger.shared[function].cycle or (function, way)]
 
-    def _call(self, site: _Site, number: int) -> None:
+    def _call(self, site: CallSite, number: int) -> None:
         callee, *arguments = site.call.operands
         registers, ways = self._merger.registers(site.call), {}
         passed = dict(zip(registers[1:], [integer(I32, number), *arguments], strict=True))
@@ -235,11 +140,12 @@ class _Copy:
             self._hub(function, "out").cases[number] = site.resuming
         del site.leaving.instructions[-2:]
         builder = Builder(site.leaving)
-        _dispatch(builder, builder.cast("ptrtoaddr", callee, I64), ways)
+        _dispatch(builder, builder.address_of(callee), ways)
 
     def _add(self, function: Function, result: Variable, *registers: Variable) -> None:
         merger, shared = self._merger, self._merger.shared[function]
-        body, frame = shared.body.clone(), _Frame(merger, shared.framed)
+        body, frame = shared.body.clone(), Frame(merger.stack, merger.alignment, shared.framed)
+        merger.variables.add(frame.start)
         frame.serve(body)
         _receive_arguments(body, registers)
         sites = list(merger.cut(body).values())

@@ -8,7 +8,7 @@ from typing import TypeVar
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.instructions import Block, Instruction, Locator, Phi
 from cocl.transpiler.ir.kernel import Routine
-from cocl.transpiler.ir.types import BOOL, I64, VOID, Type, width
+from cocl.transpiler.ir.types import BOOL, I32, I64, VOID, Pointer, Space, Type, width
 from cocl.transpiler.ir.values import FALSE, Constant, Value, Variable, integer
 
 T = TypeVar("T", bound=Instruction)
@@ -68,6 +68,16 @@ class Builder:
                 return pointer
             index = integer(I64, index)
         return self.add(ins.Offset(pointer.type, [pointer, index], stride))
+
+    def address_of(self, pointer: Value) -> Value:
+        """A pointer's number, from which no pointer will be made again."""
+        return self.cast("ptrtoaddr", pointer, I64)
+
+    def global_pointer(self, address: Value) -> Value:
+        return self.apply("cocl_pointer", Pointer(Space.GLOBAL), address)
+
+    def index(self, variable: str, axis: int) -> Value:
+        return self.add(ins.Index(I32, [], variable, axis, name=f"{variable}_{'xyz'[axis]}"))
 
     def load(self, type: Type, pointer: Value, alignment: int, volatile: bool = False) -> Value:
         return self.add(ins.Load(type, [pointer], alignment, volatile))

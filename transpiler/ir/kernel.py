@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Self, TypeVar
 
 from cocl.runtime.module_format import Role
-from cocl.transpiler.ir.graph import reverse_postorder
+from cocl.transpiler.ir.graph import Dominators, reverse_postorder
 from cocl.transpiler.ir.instructions import Block, Instruction, Leave, Phi, Prototype, Terminator
 from cocl.transpiler.ir.types import I64, Pointer, Space
 from cocl.transpiler.ir.values import (
@@ -53,6 +53,9 @@ class Routine:
     def blocks(self) -> list[Block]:
         """The reachable blocks, each after those that dominate it."""
         return reverse_postorder(self.entry, attrgetter("successors"))
+
+    def dominators(self) -> Dominators[Block]:
+        return Dominators(self.entry, attrgetter("successors"))
 
     def instructions(self) -> Iterator[Instruction]:
         return chain.from_iterable(map(attrgetter("instructions"), self.blocks()))

@@ -13,7 +13,7 @@ from cocl.transpiler.ir.values import Constant, Value, Variable
 
 def demote_live_values(routine: Routine, blocks: list[Block]) -> dict[Block, list[Variable]]:
     """Put each value that is live on entry to one of `blocks` in a variable, and list them."""
-    tree = Dominators(routine.entry, lambda block: block.successors)
+    tree = routine.dominators()
     uses: dict[Value, set[Block]] = defaultdict(set)
     for block in tree.order:
         for user in block:
@@ -39,7 +39,7 @@ def demote_live_values(routine: Routine, blocks: list[Block]) -> dict[Block, lis
 
 def promote_variables(routine: Routine, variables: set[Variable]) -> None:
     """Replace `variables` by the values assigned to them, and by phis."""
-    tree = Dominators(routine.entry, lambda block: block.successors)
+    tree = routine.dominators()
     phis = _place_phis(tree, variables)
     held: dict[Block, dict[Value, Value]] = {}  # at the end of each block
     zeros: dict[Value, Value] = {each: Constant(each.type) for each in variables}

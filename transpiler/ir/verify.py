@@ -13,7 +13,7 @@ class InvalidIR(Exception):
 
 
 def verify(kernel: Kernel) -> None:
-    tree = Dominators(kernel.entry, lambda block: block.successors)
+    tree = kernel.dominators()
     for block in tree.order:
         _check_block_shape(block, tree.predecessors[block])
         for instruction in block:

@@ -26,8 +26,8 @@ _TAGS = {Space.SHARED: SHARED_TAG, Space.PRIVATE: PRIVATE_TAG, Space.GLOBAL: 0}
 _GLOBAL, _PRIVATE = Pointer(Space.GLOBAL), Pointer(Space.PRIVATE)
 
 
-def assign_address_spaces(kernel: Kernel) -> None:
-    _Assignment(kernel).run()
+def assign_address_spaces(kernel: Kernel, points_to: PointsTo) -> None:
+    _Assignment(kernel, points_to).run()
 
 
 def _spaces(objects: Roots) -> set[Space]:
@@ -39,9 +39,8 @@ def _spaces(objects: Roots) -> set[Space]:
 
 
 class _Assignment:
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Kernel, points_to: PointsTo) -> None:
         self.kernel = kernel
-        points_to = PointsTo(kernel)
         pointers = (v for v in kernel.users().keys() | kernel.instructions() if _is_pointer(v))
         self.objects = {pointer: points_to.objects(pointer) for pointer in pointers}
         self.arena_offsets = fill_arena(kernel, points_to)
@@ -134,9 +133,9 @@ class _Assignment:
             return address
         if type == _PRIVATE:
             return builder.apply("cocl_private_pointer", type, self.kernel.arena, address)
-        return builder.apply(
-            "cocl_pointer" if type == _GLOBAL else "cocl_shared_pointer", type, address
-        )
+        if type == _GLOBAL:
+            return builder.global_pointer(address)
+        return builder.apply("cocl_shared_pointer", type, address)
 
     def _address(self, builder: Builder, pointer: Value) -> Value:
         match pointer:

@@ -18,11 +18,11 @@ from cocl.transpiler.ir.types import VOID, Space, space_of
 from cocl.transpiler.ir.values import Constant, Value
 
 
-def finish_broadcast_reads(kernel: Kernel) -> None:
+def finish_broadcast_reads(kernel: Kernel, points_to: PointsTo) -> None:
     reads = [load for load in kernel.find(ins.Load) if _is_fixed_in_shared(load.pointer)]
     if not reads or not any(map(_separates, kernel.instructions())):
         return
-    flow, points_to = Flow(kernel), PointsTo(kernel)
+    flow = Flow(kernel)
     divergence = Divergence(kernel, flow, filter(differs_by_thread, kernel.instructions()))
     following = _following(kernel)
     for read in reversed(reads):  # a wait after one read also serves those before it

@@ -2,32 +2,27 @@
 
 from functools import partial
 
-from cocl.runtime.module_format import Fault, Role
+from cocl.runtime.module_format import Role
 from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.builder import REMOVED, Builder, rewrite
 from cocl.transpiler.ir.instructions import Call, Instruction, Wait
 from cocl.transpiler.ir.kernel import Kernel
 from cocl.transpiler.ir.types import I32, I64, VOID
-from cocl.transpiler.ir.values import Constant, Value, integer
+from cocl.transpiler.ir.values import Constant, Value
 from cocl.transpiler.passes.address_spaces import PRIVATE_TAG, SHARED_TAG, TAG_SHIFT
 
 _INDICES = {"tid": "threadIdx", "ntid": "blockDim", "ctaid": "blockIdx", "nctaid": "gridDim"}
-FENCES = {"cta": "cocl_fence_block", "gl": "cocl_fence", "sys": "cocl_fence_system"}
-_HINTS = frozenset(
-    [
-        "lifetime",
-        "assume",
-        "invariant",
-        "prefetch",
-        "donothing",
-        "sideeffect",
-        "var",
-    ]
-)
+_FENCES = {"cta": "cocl_fence_block", "gl": "cocl_fence", "sys": "cocl_fence_system"}
+_HINTS = ("lifetime", "assume", "invariant", "prefetch", "donothing", "sideeffect", "var")
 
 
 def lower_cuda_calls(kernel: Kernel) -> None:
     rewrite(kernel, partial(_lower, kernel))
+
+
+def is_fence(instruction: Instruction) -> bool:
+    """Whether it is one that this pass has made."""
+    return isinstance(instruction, Call) and instruction.callee in _FENCES.values()
 
 
 def _lower(kernel: Kernel, builder: Builder, call: Instruction) -> Value | None:
@@ -37,24 +32,20 @@ def _lower(kernel: Kernel, builder: Builder, call: Instruction) -> Value | None:
         case ["llvm", hint, *_] if hint in _HINTS:
             return REMOVED
         case ["llvm", "nvvm", "read", "ptx", "sreg", register, axis] if register in _INDICES:
-            return _index(builder, _INDICES[register], "xyz".index(axis))
+            return builder.index(_INDICES[register], "xyz".index(axis))
         case ["llvm", "nvvm", "isspacep", space]:
             return _is_in(kernel, builder, call.operands[0], space)
         case ["llvm", "nvvm", "membar", scope]:
-            return builder.call(FENCES[scope], VOID)
+            return builder.call(_FENCES[scope], VOID)
         case ["llvm", "nvvm", *words]:
             return _sync(builder, call, words)
         case ["cocl", "atomic", op]:
             return builder.add(ins.Atomic(call.type, call.operands, call.type.size, op=op))
-    return _report(kernel, builder, call)
-
-
-def _index(builder: Builder, variable: str, axis: int) -> Value:
-    return builder.add(ins.Index(I32, [], variable, axis, name=f"{variable}_{'xyz'[axis]}"))
+    return None
 
 
 def _is_in(kernel: Kernel, builder: Builder, pointer: Value, space: str) -> Value:
-    address = builder.cast("ptrtoaddr", pointer, I64)
+    address = builder.address_of(pointer)
     tag = builder.binary("lshr", address, TAG_SHIFT)
     if space in ("shared", "local"):
         return builder.compare("eq", tag, SHARED_TAG if space == "shared" else PRIVATE_TAG)
@@ -88,33 +79,4 @@ def _sync(builder: Builder, call: Call, words: list[str]) -> Value | None:
             return sync(Wait.COUNT, predicate)
         case ["barrier", "cta", "red", "popc", *_, "all"], [Constant(bits=0), predicate]:
             return sync(Wait.COUNT, builder.resize(predicate, I32))
-    return None
-
-
-def _report(kernel: Kernel, builder: Builder, call: Call) -> Value | None:
-    """printf, assert and faults write to the message buffer. A `Return` follows the last two."""
-
-    def context() -> list[Value]:
-        return [*map(kernel.argument, (Role.HEAP, Role.ORIGIN, Role.MESSAGES))]
-
-    def address(text: Value) -> Value:
-        return builder.cast("ptrtoaddr", text, I64)
-
-    match call.callee, call.operands:
-        case "vprintf", [format, arguments]:
-            return builder.call(
-                "cocl_printf", I32, *context(), kernel.arena, address(format), arguments
-            )
-        case "cocl.assert_fail", [expression, file, line, function]:
-            texts = map(address, (expression, file, function))
-            place = (
-                _index(builder, v, axis) for v in ("blockIdx", "threadIdx") for axis in range(3)
-            )
-            return builder.call(
-                "cocl_assert_fail", VOID, *context(), kernel.arena, *texts, line, *place
-            )
-        case "llvm.trap", []:
-            return builder.call("cocl_fault", VOID, *context(), integer(I32, Fault.TRAP))
-        case "cocl.fault", [fault]:
-            return builder.call("cocl_fault", VOID, *context(), fault)
     return None

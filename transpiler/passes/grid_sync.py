@@ -23,7 +23,7 @@ def prepare_grid_sync(kernel: Kernel) -> None:
         return
     start = Block("entry")
     prologue = Builder(start)
-    control = prologue.apply("cocl_pointer", Pointer(Space.GLOBAL), kernel.argument(Role.GRID))
+    control = prologue.global_pointer(kernel.argument(Role.GRID))
     sizes = [prologue.load(I32, prologue.offset(control, 4 * axis), 4) for axis in range(3)]
     rest = _take_ticket(prologue, control)
     indices = []
@@ -50,7 +50,7 @@ def prepare_grid_sync(kernel: Kernel) -> None:
 
 def _take_ticket(builder: Builder, control: Value) -> Value:
     ticket = Allocation(Pointer(Space.SHARED), 4, 4, name="ticket")
-    x, y, z = (builder.add(ins.Index(I32, [], "threadIdx", axis)) for axis in range(3))
+    x, y, z = (builder.index("threadIdx", axis) for axis in range(3))
     with builder.when(
         builder.compare("eq", builder.binary("or", builder.binary("or", x, y), z), 0)
     ):

@@ -13,14 +13,13 @@ from cocl.transpiler.ir.instructions import Block, Instruction, Sync, Wait
 from cocl.transpiler.ir.kernel import Kernel
 from cocl.transpiler.ir.types import VOID, Space
 from cocl.transpiler.ir.values import Constant, Value
-from cocl.transpiler.passes.cuda_calls import FENCES
+from cocl.transpiler.passes.cuda_calls import is_fence
 
 
-def add_implicit_waits(kernel: Kernel) -> None:
-    kernel.communicates = any(map(_communicates, kernel.instructions()))
+def add_implicit_waits(kernel: Kernel, points_to: PointsTo) -> None:
     flow = Flow(kernel)
     spinning = _spinning_loops(kernel, flow)
-    exchanges = _volatile_exchanges(kernel)
+    exchanges = _volatile_exchanges(kernel, points_to)
     for block in flow.order:
         _converge_around(block, exchanges)
     for loop in flow.loops.values():
@@ -32,21 +31,9 @@ def add_implicit_waits(kernel: Kernel) -> None:
                 latch.instructions.insert(-1, Sync(VOID, [], wait))
 
 
-def _is_fence(instruction: Instruction) -> bool:
-    return isinstance(instruction, ins.Call) and instruction.callee in FENCES.values()
-
-
-def _communicates(instruction: Instruction) -> bool:
-    is_volatile = isinstance(instruction, ins.Access) and instruction.volatile
-    return is_volatile or isinstance(instruction, Sync | ins.Atomic) or _is_fence(instruction)
-
-
-def _volatile_exchanges(kernel: Kernel) -> set[Instruction]:
+def _volatile_exchanges(kernel: Kernel, points_to: PointsTo) -> set[Instruction]:
     """The volatile accesses through which lanes may talk to each other."""
     accesses = [each for each in kernel.find(ins.Access) if each.volatile]
-    if not accesses:
-        return set()
-    points_to = PointsTo(kernel)
     shared = {each for each in accesses if Space.SHARED in points_to.spaces(each.pointer)}
     in_global = {each for each in accesses if Space.GLOBAL in points_to.spaces(each.pointer)}
     both_ways = {type(each) for each in in_global} == {ins.Load, ins.Store}
@@ -82,7 +69,7 @@ def _spinning_loops(kernel: Kernel, flow: Flow) -> set[Loop]:
 
 def _polls(flow: Flow, loop: Loop) -> list[Instruction]:
     body = [each for block in loop.blocks for each in block]
-    fenced = any(map(_is_fence, body))
+    fenced = any(map(is_fence, body))
 
     def is_poll(instruction: Instruction) -> bool:
         match instruction:

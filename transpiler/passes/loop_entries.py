@@ -17,7 +17,7 @@ Edge = tuple[Block, Block]
 
 
 def merge_loop_entries(kernel: Kernel) -> None:
-    while edges := next(_tangles(Dominators(kernel.entry, lambda block: block.successors)), None):
+    while edges := next(_tangles(kernel.dominators()), None):
         _dispatch(edges)
 
 

@@ -11,26 +11,24 @@ from cocl.transpiler.ir.kernel import Kernel
 from cocl.transpiler.ir.types import BOOL, I32, I64, Pointer, Space
 from cocl.transpiler.ir.values import Allocation, Value, integer
 
-_GLOBAL = Pointer(Space.GLOBAL)
-
 
 def lower_runtime_calls(kernel: Kernel) -> None:
     last_error = Allocation(Pointer(Space.PRIVATE), 4, 4, name="last_error")
 
     def heap(builder: Builder) -> list[Value]:
         address = kernel.argument(Role.MALLOC)
-        return [builder.apply("cocl_pointer", _GLOBAL, address), address]
+        return [builder.global_pointer(address), address]
 
     def lower(builder: Builder, call: Instruction) -> Value | None:
         match call:
             case Call(callee="cocl.malloc"):
                 address = builder.call("cocl_allocate", I64, *heap(builder), *call.operands)
-                return builder.apply("cocl_pointer", _GLOBAL, address)
+                return builder.global_pointer(address)
             case Call(callee="cocl.free", operands=[block]):
-                address = builder.cast("ptrtoaddr", block, I64)
+                address = builder.address_of(block)
                 return builder.call("cocl_deallocate", BOOL, *heap(builder), address)
             case Call(callee="cocl.launch_queue"):
-                return builder.apply("cocl_pointer", _GLOBAL, kernel.argument(Role.LAUNCHES))
+                return builder.global_pointer(kernel.argument(Role.LAUNCHES))
             case Call(callee="cocl.last_error"):
                 return last_error
         return None

@@ -11,10 +11,7 @@ from cocl.transpiler.ir.types import Space, space_of
 from cocl.transpiler.ir.values import StructParameter, Value
 
 
-def mark_stable_loads(kernel: Kernel) -> None:
-    points_to = PointsTo(kernel)
-    kernel.is_closed = points_to.is_closed()
-
+def mark_stable_loads(kernel: Kernel, points_to: PointsTo) -> None:
     def is_stable(root: Value) -> bool:
         space = space_of(root.type)
         if space is Space.PRIVATE and not isinstance(root, StructParameter):

@@ -47,6 +47,6 @@ def _address(builder: Builder, kernel: Kernel, variable: Global) -> Value:
             return constants
     else:
         number = builder.binary("add", kernel.argument(Role.DATA), offset)
-        address = builder.apply("cocl_pointer", Pointer(Space.GLOBAL), number)
+        address = builder.global_pointer(number)
     address.name = name
     return address

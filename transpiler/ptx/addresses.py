@@ -51,7 +51,7 @@ def address_of(builder: Builder, pointer: Value, space: str = "") -> Term:
     if space == "shared":
         if isinstance(pointer, ins.Call) and pointer.callee == "cocl_from_window":
             return Term(builder, pointer.operands[0])
-        generic = Term(builder, builder.cast("ptrtoaddr", pointer, I64))
+        generic = Term(builder, builder.address_of(pointer))
         return generic.call("cocl_to_window", type=I32)
     return Term(builder, builder.cast("ptrtoint", pointer, I64))
 
