@@ -1,10 +1,10 @@
 // Long and crowded use of the runtime.
 //
 //   endurance threads ROUNDS        16 threads use all kinds of object at once
-//   endurance cycles ROUNDS [PATH]  prints how many bytes the heap grew in each path's rounds
+//   endurance cycles ROUNDS [PATH]  prints each path's heap and resident size, four times
+#include <dlfcn.h>
 #include <malloc.h>
 
-#include <atomic>
 #include <cassert>
 #include <functional>
 #include <thread>
@@ -86,10 +86,20 @@ static void crowd(int rounds) {
   for (auto& thread : threads) thread.join();
 }
 
-// It covers Python's objects too, if they are allocated with malloc.
+template <class... Arguments>
+static long python(const char* function, Arguments... arguments) {
+  return ((long (*)(Arguments...))dlsym(RTLD_DEFAULT, function))(arguments...);
+}
+
+// What malloc has handed out, and at least 16 bytes for each of Python's small objects.
 static long heap_size() {
+  const int lock = python("PyGILState_Ensure");
+  python("PyGC_Collect");
+  const long count = python("PyObject_CallNoArgs", python("PySys_GetObject", "getallocatedblocks"));
+  const long objects = python("PyLong_AsLong", count);
+  python("PyGILState_Release", lock);
   const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
+  return heap.uordblks + heap.hblkhd + 16 * objects;
 }
 
 static long resident_size() {
@@ -166,14 +176,13 @@ static void cycle(int rounds, const std::string& only) {
   };
   for (const auto& [name, step] : paths) {
     if (!only.empty() && name != only) continue;
-    auto run = [&, &step = step](int count) {
-      for (int round = 0; round < count; ++round) step(round);
+    printf("%s", name.c_str());
+    for (int quarter = 0; quarter < 4; ++quarter) {
+      for (int round = 0; round < rounds / 4; ++round) step(round);
       CHECK_CUDA(cudaDeviceSynchronize());
-    };
-    run(std::min(rounds, 20000));  // fills what is bounded
-    const long heap = heap_size(), resident = resident_size();
-    run(rounds);
-    printf("%s %ld %ld\n", name.c_str(), heap_size() - heap, resident_size() - resident);
+      printf(" %ld %ld", heap_size(), resident_size());
+    }
+    puts("");
     fflush(stdout);
   }
   CHECK_EQ(read(total, stream), expected);

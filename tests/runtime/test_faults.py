@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -91,7 +92,9 @@ def test_sixteen_threads(endurance, run_program, device):
 
 
 def test_memory_stays_flat(endurance, run_program):
+    """A leak shows in every quarter of a path's rounds, unlike a queue that gets deeper once."""
     lines = run_program(endurance, "cycles", "4000").stdout.splitlines()
-    growth = {path: int(size) for path, size, _ in map(str.split, lines)}
-    assert len(growth) == 11
-    assert {path: size for path, size in growth.items() if size > 4000 * 4} == {}
+    assert len(lines) == 11
+    for path, *sizes in map(str.split, lines):
+        growth = min(int(after) - int(before) for before, after in pairwise(sizes[::2]))
+        assert growth < 4 * 1000, path

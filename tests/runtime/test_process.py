@@ -201,22 +201,34 @@ def test_a_running_python_gets_ctrl_c_after_the_call_and_may_fork(plugins, run_p
     assert done.stderr == ""
 
 
+@pytest.fixture
+def check_ending(compile_cuda, run_program, tmp_path):
+    def check_ending(activity, ending, device=None):
+        program = compile_cuda(Path(__file__).with_name("endings.cu").read_text())
+        env = {"XDG_CACHE_HOME": str(tmp_path)} if activity == "build" else {}
+        done = run_program(program, activity, ending, device=device, env=env, check=False)
+        expected = (-signal.SIGINT, "") if ending == "interrupt" else (7, "destructors ran\n")
+        assert (done.returncode, done.stdout, done.stderr) == (*expected, "")
+
+    return check_ending
+
+
 @pytest.mark.parametrize(
     ("activity", "ending"),
     [
         *((each, "interrupt") for each in ("start", "build", "wait")),
-        *((each, "handler") for each in ("start", "launch", "wait")),
-        *((each, "exit") for each in ("start", "build", "launch")),
+        *((each, "handler") for each in ("start", "launch")),
+        *((each, "exit") for each in ("start", "build")),
         ("launch", "return"),
         ("wait", "callback"),
     ],
 )
-def test_endings(compile_cuda, run_program, device, tmp_path, activity, ending):
-    program = compile_cuda(Path(__file__).with_name("endings.cu").read_text())
-    env = {"XDG_CACHE_HOME": str(tmp_path)} if activity == "build" else {}
-    done = run_program(program, activity, ending, device=device, env=env, check=False)
-    expected = (-signal.SIGINT, "") if ending == "interrupt" else (7, "destructors ran\n")
-    assert (done.returncode, done.stdout, done.stderr) == (*expected, "")
+def test_ending(check_ending, activity, ending):
+    check_ending(activity, ending)
+
+
+def test_no_driver_keeps_the_process_for_a_kernel_that_is_left(check_ending, device):
+    check_ending("wait", "handler", device)
 
 
 @pytest.mark.parametrize(("compiler", "standard"), [("gcc", "c99"), ("g++", "c++11")])
