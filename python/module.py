@@ -161,11 +161,12 @@ class Kernel:
         starts = [ctypes.addressof(values) + each.offset for each in declaration.fields]
         addresses = (ctypes.c_size_t * len(starts))(*starts)
         launch = function.launch_cooperatively if Role.GRID in roles else function.launch
-        if Role.MESSAGES in roles and sys.stdout:
+        has_messages = bool(roles & {Role.MESSAGES, Role.LAUNCHES})  # its own, or its children's
+        if has_messages and sys.stdout:
             sys.stdout.flush()  # the kernel's output goes past Python's buffer
         try:
             launch(stream, grid, block, ctypes.addressof(addresses), shared)
-            if Role.MESSAGES in roles:
+            if has_messages:
                 context.wait(stream)
         except CudaError as error:
             if error.status is stream.scheduler.fault:
