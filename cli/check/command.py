@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=_checks,
         default=set(_CHECKS),
         metavar="CHECKS",
-        help=f"some of {','.join(_CHECKS)}; the last two run at full speed on the usual device",
+        help=f"some of {','.join(_CHECKS)}; the last two alone run on the usual device",
     )
     program.add_argument(parser)
 

@@ -131,8 +131,8 @@ class _Replay:
             for access, site in zip(message.accesses, fault.sites, strict=True)
         )
         memory = fault.memory and (fault.memory.allocated.call, bool(fault.memory.freed))
-        verb = message.kind == "invalid" and message.accesses[0].verb
-        key = fault.kernel, message.kind, message.space, verb, places, memory, fault.offset < 0
+        words = "" if message.kind == "race" else message.text.partition(" at ")[0]  # no address
+        key = fault.kernel, message.kind, message.space, words, places, memory, fault.offset < 0
         self._add(_CHECKS[message.kind], key, fault)
 
 
