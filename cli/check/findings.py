@@ -27,7 +27,8 @@ class Memory:
     @property
     def is_leaked(self) -> bool:
         is_freed = self.freed and not _ENDS_CONTEXT.search(self.freed.call.function)
-        return self.allocated.is_programs and not is_freed
+        is_from_c = bool(self.allocated.call.function)  # Python's objects free themselves
+        return self.allocated.is_programs and is_from_c and not is_freed
 
 
 @dataclass(frozen=True)

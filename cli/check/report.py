@@ -102,7 +102,7 @@ class _Writer:
             )
         if (memory := fault.memory) and memory.allocated.is_programs:
             for verb, event in (("allocated", memory.allocated), ("freed", memory.freed)):
-                if event:
+                if event and event.call.function:
                     yield from self._at_call(event.call, f"note: {verb} by {event.call.function}")
 
     def _at_call(self, call: Call, text: str) -> Iterator[str]:

@@ -9,7 +9,13 @@ import pytest
 
 FAULTS, IDIOMS = (Path(__file__).with_name(f"{n}.cu").read_text() for n in ("faults", "idioms"))
 CHECK = sys.executable, "-m", "cocl.cli.main", "check"
-FIRST = "thread (0,0,0) of block (0,0,0)"
+OVERRUN = """
+import sys, numpy as np
+from cocl.python import Module
+for file in sys.argv[1:]:
+    mix, step = Module.from_file(file).get_function("mix"), np.zeros((), np.dtype("i1,f8", True))
+    mix(np.arange(64, dtype=np.int32), np.zeros(63), step, grid=1, block=64, shared=256)
+"""
 
 pytestmark = pytest.mark.xdist_group("check")
 needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
@@ -102,21 +108,18 @@ def test_correct_idioms_pass(compile_cuda, run_program):
 
 
 @needs_oclgrind
-def test_a_program_without_lines_is_checked_and_told_why(run_program, tmp_path):
-    (tmp_path / "old.cu").write_text(
-        "__global__ void overrun(int *p) { p[1] = 1; }\n"
-        "int main() { int *p; cudaMalloc(&p, 4); overrun<<<1, 1>>>(p); }"
-    )
-    compiler_without_maps = (
-        "from cocl.runtime import source_map; source_map.comment = lambda sites: ''\n"
-        "from cocl.cli.compile import main; raise SystemExit(main())"
-    )
-    old = tmp_path / "old"
-    run_program(sys.executable, "-c", compiler_without_maps, tmp_path / "old.cu", "-o", old)
-    report = run_program(*CHECK, "--", old, check=False).stderr
-    assert f"old: error: invalid global write of 4 bytes in kernel overrun\n  by {FIRST}" in report
-    assert "leak of 4 bytes of device memory from cudaMalloc\n  in main" in report
-    assert "compile it again" in report
+def test_stored_modules_are_checked_without_lines(run_program):
+    stored = [Path(__file__).parents[1] / f"compatibility/format{n}.ptx" for n in (1, 2)]
+    report = run_program(*CHECK, "--", sys.executable, "-c", OVERRUN, *stored, check=False).stderr
+    assert report.count("0 bytes past the end of a device allocation of 504 bytes\n\n") == 2
+    assert "as an older cocl compiled it" in report
+    assert report.endswith("2 invalid accesses, 0 races, 0 leaks, 0 failed calls\n")
+
+
+def test_a_host_without_lines_gives_functions_and_advice(faults, run_program, tmp_path):
+    run_program("strip", "--strip-debug", faults, "-o", tmp_path / "bare")
+    report = run_program(*CHECK, "--only", "leaks", tmp_path / "bare", "0", check=False).stderr
+    assert "bare: error: leak of 10 bytes of pinned memory from cudaMallocHost\n  in main" in report
     assert "compiled with -g" in report
 
 
