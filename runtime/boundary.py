@@ -18,7 +18,7 @@ from contextlib import suppress
 from types import UnionType
 from typing import Any, TypeVar
 
-from cocl.runtime import abi, call_log, failures, images, interfaces, libraries, log, programs
+from cocl.runtime import abi, call_log, failures, images, interfaces, libraries, log
 from cocl.runtime.abi import CONSTANTS, HOST, Dim3, Out
 from cocl.runtime.backend import Backend
 from cocl.runtime.c_values import read_string
@@ -29,6 +29,7 @@ from cocl.runtime.functions import Function
 from cocl.runtime.host_functions import caller
 from cocl.runtime.modules import Symbol, Variable
 from cocl.runtime.opencl import cl
+from cocl.runtime.programs import Program, programs
 from cocl.runtime.shortcut_table import table
 from cocl.runtime.shortcuts import shortcuts
 from cocl.runtime.state import runtime
@@ -50,7 +51,7 @@ _C_TYPES: dict[str, Any] = {
 
 _CONVERTERS: dict[object, Converter] = {
     bytes: read_string,
-    programs.Program: programs.find,
+    Program: programs.__getitem__,
     Backend: runtime.backend,
     Dim3: functools.partial(struct.Struct("3I").unpack_from, HOST),
     Event: functools.partial(runtime.get, Event),

@@ -53,6 +53,10 @@ def read_pointers(address: int, count: int) -> tuple[int, ...]:
     return read_array("Q", address, count)
 
 
+def read_pointer(address: int) -> int:
+    return read_pointers(address, 1)[0]
+
+
 def write_pointers(address: int, values: Sequence[int], count: int) -> None:
     """Fill an array of `count` pointers, with nulls after the last value."""
     struct.pack_into(f"{count}Q", HOST, address, *values[:count], *[0] * (count - len(values)))

@@ -14,15 +14,16 @@ new_handle = itertools.count(1 << 58, 16).__next__
 class Handles(Generic[_Object]):
     """The objects of one kind that the program has handles to."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, status: Status = Status.INVALID_VALUE) -> None:
         self._kind = kind
+        self._status = status  # for a handle that is null, stale or of another kind
         self._objects: dict[int, _Object] = {}
 
     def __getitem__(self, handle: int) -> _Object:
         try:
             return self._objects[handle]
         except KeyError:
-            raise CudaError(Status.INVALID_VALUE, f"{handle:#x} is no {self._kind}") from None
+            raise CudaError(self._status, f"{handle:#x} is no {self._kind}") from None
 
     def add(self, item: _Object, handle: int = 0) -> int:
         handle = handle or new_handle()

@@ -12,8 +12,8 @@ from contextlib import contextmanager
 from cocl.runtime import linking, managed_variables, module_format
 from cocl.runtime.abi import HOST
 from cocl.runtime.device import Device
-from cocl.runtime.errors import CudaError, PlatformError, Status, require
-from cocl.runtime.handles import new_handle
+from cocl.runtime.errors import PlatformError, Status, require
+from cocl.runtime.handles import Handles, new_handle
 from cocl.runtime.module_format import MAGIC, TEXT_END, TEXT_MAGIC, FormatError
 from cocl.runtime.modules import Symbol, container_at
 from cocl.runtime.process import libc
@@ -51,10 +51,10 @@ class Image:
                 managed_variables.declared_name(each.name): self._add_symbol(each.name, part)
                 for each in module.segment.variables
             }
-        _images[self.handle] = self
+        loaded.add(self, self.handle)
 
     def unload(self, unload_part: Callable[[int], None] = runtime.unload) -> None:
-        del _images[self.handle]
+        loaded.remove(self.handle)
         for handle in self._symbols:
             del _symbols[handle]
         for part in self._containers:
@@ -68,14 +68,8 @@ class Image:
         return handle
 
 
-_images: dict[int, Image] = {}
+loaded = Handles[Image]("module", Status.INVALID_HANDLE)
 _symbols: dict[int, tuple[Image, Symbol]] = {}
-
-
-def find(handle: int) -> Image:
-    if handle not in _images:
-        raise CudaError(Status.INVALID_HANDLE, f"{handle:#x} is no module")
-    return _images[handle]
 
 
 def find_symbol(handle: int) -> Symbol | None:

@@ -4,7 +4,7 @@ import ctypes
 from dataclasses import dataclass, field
 
 from cocl.runtime.errors import CudaError, PlatformError, Status
-from cocl.runtime.handles import new_handle
+from cocl.runtime.handles import Handles
 
 
 @dataclass
@@ -38,21 +38,4 @@ class Program:
             self.lowered_names[expression] = ctypes.create_string_buffer(name.encode())
 
 
-_programs: dict[int, Program] = {}
-
-
-def add(program: Program) -> int:
-    handle = new_handle()
-    _programs[handle] = program
-    return handle
-
-
-def find(handle: int) -> Program:
-    if handle not in _programs:
-        raise CudaError(Status.INVALID_PROGRAM, f"{handle:#x} is no program")
-    return _programs[handle]
-
-
-def remove(handle: int) -> None:
-    find(handle)
-    del _programs[handle]
+programs = Handles[Program]("program", Status.INVALID_PROGRAM)

@@ -13,7 +13,7 @@ from itertools import cycle
 
 from cocl.runtime import texture_references
 from cocl.runtime.abi import HOST, Dim3
-from cocl.runtime.c_values import read_pointers
+from cocl.runtime.c_values import read_pointer, read_pointers
 from cocl.runtime.checking import journal
 from cocl.runtime.device import Device
 from cocl.runtime.facts import DISTINCT, Facts, pointer_parameters
@@ -148,7 +148,7 @@ class Shortcuts:
 
     def _learn_block(self, _device: Device, pointer_at: int, _size: int = 0) -> None:
         if len(runtime.visible) == 1:  # or freeing it might have to wait for another device
-            self._blocks.add(*read_pointers(pointer_at, 1))
+            self._blocks.add(read_pointer(pointer_at))
 
     def _learn_copy(
         self, device: Device, target: int, source: int, size: int, kind: int,

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from cocl.runtime import images, linking, module_format
 from cocl.runtime.abi import CONSTANTS, HOST, Out
 from cocl.runtime.api.driver_modules import JitOptions, cuModuleGetGlobal, find_name, opened
-from cocl.runtime.c_values import read_array
+from cocl.runtime.c_values import check_readable, read_array
 from cocl.runtime.errors import Status, require
 from cocl.runtime.handles import Handles
 from cocl.runtime.memory import Use
@@ -42,6 +42,7 @@ def cuLinkAddData(
     handle: int, kind: str, data: int, size: int, name: int, count: int, options: int, values: int
 ) -> None:
     require(data and size, "the input is null or empty")
+    check_readable(data, size)
     _links[handle].add(kind, bytes(HOST[data : data + size]))
 
 
@@ -92,7 +93,7 @@ def cuLibraryLoadFromFile(
 
 
 def _library(handle: int) -> images.Image:
-    image = images.find(handle)
+    image = images.loaded[handle]
     require(image.device is None, f"{handle:#x} is no library", Status.INVALID_HANDLE)
     return image
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from cocl.runtime import abi, contexts, images
 from cocl.runtime.abi import CONSTANTS, Out
 from cocl.runtime.api import kernels
-from cocl.runtime.c_values import read_array, read_pointers
+from cocl.runtime.c_values import read_array, read_pointer, read_pointers
 from cocl.runtime.capabilities import WARP_SIZE
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.functions import Function
@@ -89,7 +89,7 @@ def cuModuleLoadDataEx(handle: Out, image: int, count: int, options: int, values
 
 
 def cuModuleUnload(handle: int) -> None:
-    image = images.find(handle)
+    image = images.loaded[handle]
     require(image.device, "the module goes with its library", Status.NOT_PERMITTED)
     image.unload()
     contexts.disown(handle)
@@ -102,13 +102,13 @@ def find_name(symbols: dict[str, int], name: bytes) -> int:
 
 
 def cuModuleGetFunction(handle: Out, module: int, name: bytes) -> None:
-    symbol = find_name(images.find(module).kernels, name)
+    symbol = find_name(images.loaded[module].kernels, name)
     runtime.current().function(symbol)
     handle.set(symbol)
 
 
 def cuModuleGetGlobal(pointer: Out | None, size: Out | None, module: int, name: bytes) -> None:
-    variable = runtime.current().variable(find_name(images.find(module).variables, name))
+    variable = runtime.current().variable(find_name(images.loaded[module].variables, name))
     if pointer:
         pointer.set(variable.address)
     if size:
@@ -122,12 +122,12 @@ def _read_extra(extra: int) -> tuple[int, int]:
     """The address and the size of the buffer that a list of keys and values describes."""
     keys = [CONSTANTS[f"CU_LAUNCH_PARAM_BUFFER_{key}_AS_INT"] for key in ("POINTER", "SIZE")]
     found = {}
-    while key := read_pointers(extra, 1)[0]:
+    while key := read_pointer(extra):
         require(key in keys, f"{key:#x} is no key of `extra`")
-        found[key] = read_pointers(extra, 2)[1]
+        found[key] = read_pointer(extra + _POINTER_SIZE)
         extra += 2 * _POINTER_SIZE
     buffer, size = (found.get(key, 0) for key in keys)
-    return buffer, read_pointers(size, 1)[0] if buffer else 0
+    return buffer, read_pointer(size) if buffer else 0
 
 
 def _packed_arguments(function: Function, extra: int) -> ctypes.Array[ctypes.c_size_t]:

@@ -23,7 +23,7 @@ from cocl.runtime.api.copies import (
 from cocl.runtime.api.graph_conditions import conditional
 from cocl.runtime.api.graphs import add_node, executables, expose_graph, graphs, nodes
 from cocl.runtime.api.volumes import cudaMemcpy3DAsync
-from cocl.runtime.c_values import read_pointers
+from cocl.runtime.c_values import read_pointer
 from cocl.runtime.capture import Capture
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
 from cocl.runtime.events import Event
@@ -283,20 +283,16 @@ def cudaGraphExecEventWaitNodeSetEvent(handle: int, node: int, event: Event) -> 
 # Nodes of any type
 
 
-def _handle_at(address: int) -> int:
-    return read_pointers(address, 1)[0]
-
-
 # The work of each type that can be changed later, from the address of its parameters.
 _WORK: dict[NodeType, Callable[[int], Work]] = {
     NodeType.KERNEL: _kernel,
     NodeType.MEMCPY: _copy_3d,
     NodeType.MEMSET: _fill,
     NodeType.HOST: _host,
-    NodeType.GRAPH: lambda at: _child(_handle_at(at)),
+    NodeType.GRAPH: lambda at: _child(read_pointer(at)),
     NodeType.EMPTY: lambda at: Work(NodeType.EMPTY),
-    NodeType.WAIT_EVENT: lambda at: _wait(runtime.get(Event, _handle_at(at))),
-    NodeType.EVENT_RECORD: lambda at: _record(runtime.get(Event, _handle_at(at))),
+    NodeType.WAIT_EVENT: lambda at: _wait(runtime.get(Event, read_pointer(at))),
+    NodeType.EVENT_RECORD: lambda at: _record(runtime.get(Event, read_pointer(at))),
 }
 
 
@@ -317,7 +313,7 @@ def cudaGraphAddNode(node: Out, graph: int, after: int, count: int, parameters: 
         case NodeType.MEM_ALLOC, union:
             graph_memory.cudaGraphAddMemAllocNode(node, graph, after, count, union)
         case NodeType.MEM_FREE, union:
-            graph_memory.cudaGraphAddMemFreeNode(node, graph, after, count, _handle_at(union))
+            graph_memory.cudaGraphAddMemFreeNode(node, graph, after, count, read_pointer(union))
         case NodeType.CONDITIONAL, union:
             add_node(node, graph, after, count, conditional(union))
         case type, union:

@@ -54,7 +54,7 @@ def _report(count: Out, *columns: tuple[int, Sequence[Node]]) -> None:
     total = len(columns[0][1])
     if any(array for array, _ in columns):
         require(all(array for array, _ in columns), "only one of the arrays is null")
-        (room,) = read_pointers(count.address, 1)
+        room = count.get()
         for array, found in columns:
             write_pointers(array, list(map(expose_node, found)), room)
         total = min(total, room)

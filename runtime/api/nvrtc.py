@@ -3,12 +3,11 @@
 import ctypes
 import os
 
-from cocl.runtime import programs
 from cocl.runtime.abi import Out
 from cocl.runtime.c_values import read_pointers, read_string
 from cocl.runtime.capabilities import COMPUTE_CAPABILITY
 from cocl.runtime.errors import Status, require
-from cocl.runtime.programs import Program
+from cocl.runtime.programs import Program, programs
 
 
 def _strings(array: int, count: int) -> list[bytes]:
