@@ -26,9 +26,15 @@ from cocl.runtime.abi import CONSTANTS, HOST
 from cocl.runtime.libraries import foreign, kernels
 from cocl.runtime.module_format import Segment, Variable
 from cocl.runtime.shim import generate
+from cocl.runtime.shortcut_repeats import Repeats
 
-kernels.Source.kernel = lambda *_, **__: SimpleNamespace(launch=lambda *_: None)
-foreign.run = lambda *_, **__: None
+
+def nothing(*arguments, **options):
+    pass
+
+
+kernels.Source.kernel = lambda *_, **__: SimpleNamespace(launch=nothing, describe=nothing)
+foreign.run = Repeats.learn = nothing
 
 ROOM = 1 << 16
 C_TYPES = {"f": ctypes.c_float, "d": ctypes.c_double}
