@@ -46,6 +46,14 @@ class Backend:
     def exact_buffers(self) -> ExactBuffers:
         return ExactBuffers(self.queue, self.builder)
 
+    def is_lost(self) -> bool:
+        """Whether the driver has given up the context, as a GPU's does after a bad access."""
+        try:
+            cl.enqueue_marker(self.queue).wait()
+        except cl.Error:
+            return True
+        return False
+
     @cached_property
     def uses_subgroups(self) -> bool:
         """Whether the uniform form exchanges warp data through sub-groups."""

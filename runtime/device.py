@@ -17,6 +17,7 @@ from cocl.runtime.launch_queue import Identity, LaunchQueue
 from cocl.runtime.memory import Allocation, Memory, Pool, Use
 from cocl.runtime.module_format import Role
 from cocl.runtime.modules import LoadedModule, Symbol, Variable, read_module
+from cocl.runtime.opencl import cl
 from cocl.runtime.parents import Parent
 from cocl.runtime.plans import GridControl
 from cocl.runtime.shortcut_table import table
@@ -126,12 +127,13 @@ class Device:
             self.scheduler.defer(partial(self.memory.free, module.allocation))
 
     def close(self) -> None:
-        with suppress(CudaError):
+        with suppress(CudaError, cl.Error):
             self.scheduler.synchronize()
         self._functions.clear()
         self._kernels.clear()
         self._modules.clear()
-        self.memory.free_all()
+        with suppress(cl.Error):  # the context is lost, and the memory with it
+            self.memory.free_all()
 
     def _kernel(self, module: LoadedModule, name: str) -> Function:
         if name not in module.kernels:

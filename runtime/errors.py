@@ -18,6 +18,7 @@ class Status(StrEnum):
     CAPTURE_UNSUPPORTED = "cudaErrorStreamCaptureUnsupported"
     CAPTURE_WRONG_THREAD = "cudaErrorStreamCaptureWrongThread"
     COOPERATIVE_LAUNCH_TOO_LARGE = "cudaErrorCooperativeLaunchTooLarge"
+    DEVICES_UNAVAILABLE = "cudaErrorDevicesUnavailable"
     GRAPH_UPDATE_FAILURE = "cudaErrorGraphExecUpdateFailure"
     HOST_MEMORY_ALREADY_REGISTERED = "cudaErrorHostMemoryAlreadyRegistered"
     HOST_MEMORY_NOT_REGISTERED = "cudaErrorHostMemoryNotRegistered"

@@ -16,6 +16,7 @@ from cocl.runtime.state import runtime
 
 def report(call: str, error: BaseException) -> StrEnum:
     """Log the failure of a call, and return its status."""
+    error = _root(error)
     if isinstance(error, PlatformError):
         warn_once(str(error))
         return error.status
@@ -44,6 +45,14 @@ def report_strays() -> None:
         report("in the background", details.exc_value)
 
     sys.unraisablehook = threading.excepthook = hook
+
+
+def _root(error: BaseException) -> BaseException:
+    """Once a context is lost, the driver refuses any call, for a reason that misleads."""
+    refusal, device = error.__cause__ or error, runtime.started_device()
+    if device and isinstance(refusal, cl.Error) and device.backend.is_lost():
+        return device.scheduler.fail(refusal)
+    return error
 
 
 def _summary(error: BaseException) -> str:

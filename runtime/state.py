@@ -15,6 +15,7 @@ from cocl.runtime.events import Event
 from cocl.runtime.handles import new_handle
 from cocl.runtime.launch_queue import Identity
 from cocl.runtime.memory import Allocation
+from cocl.runtime.opencl import cl
 from cocl.runtime.properties import attributes
 from cocl.runtime.streams import Stream
 
@@ -38,6 +39,7 @@ class Runtime:
         self.visible: list[Capabilities] = []
         self._backends: dict[int, Backend] = {}
         self._devices: dict[int, Device] = {}
+        self._lost: set[int] = set()  # the ordinals of devices that a reset could not bring back
         self._objects: dict[int, Stream | Event] = {}
         self._lock = threading.RLock()
 
@@ -66,6 +68,9 @@ class Runtime:
         with self._lock:
             if ordinal not in self._devices:
                 require(not self.is_exiting, "no device can start during exit", Status.UNLOADING)
+                if ordinal in self._lost:
+                    reason = f"after its failure, device {ordinal} works only in a new process"
+                    raise PlatformError(Status.DEVICES_UNAVAILABLE, reason)
                 backend = self.backend(ordinal)
                 identity = Identity(ordinal, len(self.visible), attributes(backend))
                 device = Device(backend, self.find_symbol, identity)
@@ -127,6 +132,8 @@ class Runtime:
                     if each.scheduler is not device.scheduler
                 }
                 device.close()
+                if device.scheduler.fault and device.backend.is_lost():
+                    self._lost.add(self.thread.ordinal)
 
     def add(self, item: Stream | Event) -> int:
         handle = new_handle()
@@ -164,7 +171,7 @@ class Runtime:
         self.is_exiting = True
         for device in list(self._devices.values()):
             device.backend.is_closing = device.scheduler.is_synchronous = True
-            with suppress(CudaError):
+            with suppress(CudaError, cl.Error):
                 if not device.scheduler.drain(seconds):
                     log.warn_once("exiting while a kernel is still running")
                     return False

@@ -315,9 +315,10 @@ class Scheduler:
         try:
             yield
         except cl.Error as error:
-            raise self._failure(error) from error
+            raise self.fail(error) from error
 
-    def _failure(self, error: cl.Error) -> CudaError:
+    def fail(self, error: cl.Error) -> CudaError:
+        """The error for work that the driver could not finish. It lasts."""
         self.fault = self.fault or Status.ILLEGAL_ADDRESS
         reason = f"queued work failed on the device, perhaps by a bad memory access ({error})"
         return PlatformError(self.fault, reason)
@@ -334,7 +335,7 @@ class Scheduler:
                 for stream in list(self.busy):
                     stream.retire()
         except cl.Error as error:
-            raise self._failure(error) from error
+            raise self.fail(error) from error
         self.check()
 
     def drain(self, seconds: float) -> bool:

@@ -33,6 +33,7 @@ def cudaMalloc(pointer: Out, size: int) -> None:
 
 def cudaMallocPitch(pointer: Out, pitch: Out, width: int, height: int) -> None:
     padded = round_up(width, ALIGNMENT)
+    require(padded < 2**64 or not height, "no pitch is so large")
     _allocate(pointer, padded * height, Use.DEVICE)
     pitch.set(padded if height else 0)
 

@@ -26,9 +26,9 @@ def _copy(
     """The addresses tell where the ends are, and `kind` is only checked. No stream means a call
     that is not asynchronous."""
     queue = stream or runtime.stream(0)
-    require(kind, "unknown kind of copy", Status.INVALID_MEMCPY_DIRECTION)
     if not (width and height):
         return
+    require(kind, "unknown kind of copy", Status.INVALID_MEMCPY_DIRECTION)
     require(
         width <= min(to_pitch, from_pitch), "a row is wider than its pitch", Status.INVALID_PITCH
     )

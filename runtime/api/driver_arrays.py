@@ -58,11 +58,13 @@ def cuMipmappedArrayCreate(handle: Out, description: int, levels: int) -> None:
 
 
 def cuArrayDestroy(handle: int) -> None:
+    arrays.find_level(handle)
     arrays.cudaFreeArray(handle)
     contexts.disown(handle)
 
 
 def cuMipmappedArrayDestroy(handle: int) -> None:
+    arrays.find_mipmap(handle)
     arrays.cudaFreeMipmappedArray(handle)
     contexts.disown(handle)
 

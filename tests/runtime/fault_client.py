@@ -67,6 +67,14 @@ def failed_command():
     return [*seen, status("cudaDeviceReset"), answer()]
 
 
+def lost_context():
+    """The driver refuses every marker, as a GPU's refuses all commands after a bad access."""
+    event = create("cudaEventCreate")
+    cl.enqueue_marker = lambda queue, **_: cl.Buffer(queue.context, cl.mem_flags.READ_WRITE, 0)
+    seen = [status("cudaEventRecord", event, None), status("cudaFree", None)]
+    return [*seen, status("cudaDeviceReset"), status("cudaFree", None)]
+
+
 def internal_error():
     def cudaMalloc(pointer: int, size: int):
         return {}[size]

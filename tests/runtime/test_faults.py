@@ -70,6 +70,12 @@ def test_a_failed_command_is_noticed_and_lasts_until_a_reset(scenario, device):
     assert "queued work failed on the device" in log
 
 
+def test_a_lost_context_is_a_fault_that_no_reset_mends(scenario):
+    seen, log = scenario("lost_context")
+    assert seen == [*["cudaErrorIllegalAddress"] * 2, "cudaSuccess", "cudaErrorDevicesUnavailable"]
+    assert "works only in a new process" in log
+
+
 def test_an_internal_error_is_one_line_unless_more_is_asked_for(scenario):
     seen, log = scenario("internal_error", COCL_TRACEBACK="")
     assert seen == "cudaErrorUnknown"

@@ -35,7 +35,10 @@ int main() {
   puts("after a reset");
 
   announce<<<1, 1>>>(0);
+  static bool was_called;
+  cudaLaunchHostFunc(0, [](void*) { was_called = true; }, nullptr);
   CHECK_STATUS(cudaDeviceSynchronize(), cudaErrorAssert);
+  CHECK(!was_called);
   CHECK_STATUS(cudaGetLastError(), cudaErrorAssert);
   void* memory;
   CHECK_STATUS(cudaMalloc(&memory, 4), cudaErrorAssert);
