@@ -66,7 +66,11 @@ def _optimized(module: llvm.ModuleRef) -> str:
     options.loop_vectorization = options.slp_vectorization = False
     options.loop_interleaving = options.loop_unrolling = False
     passes = llvm.create_pass_builder(_target_machine(), options)
-    passes.getModulePassManager().run(module, passes)
+    manager = passes.getModulePassManager()
+    manager.run(module, passes)
+    # llvmlite's own clean-up misses this, and a program may call NVRTC without end.
+    llvm.ffi.lib.LLVMPY_DisposeNewModulePassManger(manager)
+    manager.detach()
     return str(module)
 
 

@@ -17,6 +17,7 @@ from cocl.cli.driver import device_link, parser, table, words
 from cocl.runtime import linking, module_format
 from cocl.runtime.module_format import Content, FormatError
 from cocl.transpiler.errors import CompileError
+from cocl.transpiler.limits import room_to_recurse
 from cocl.transpiler.pipeline import translate
 from cocl.transpiler.reader.module import read_module
 
@@ -61,7 +62,7 @@ def translated(ir):
 def ir(data):
     """The reader takes any text, and all that LLVM finds valid goes the whole way."""
     text = data.decode(errors="replace").replace("\0", "")
-    with suppress(CompileError):
+    with suppress(CompileError), room_to_recurse():
         read_module(text)
     text = text.replace('"nvvm.', '"')  # LLVM exits if one of these attributes is malformed
     try:
