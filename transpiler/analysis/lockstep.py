@@ -21,13 +21,13 @@ from cocl.transpiler.ir.kernel import Kernel
 class Lockstep:
     sites: Sites
     steps: list[Step]
-    divergent_blocks: set[Block]  # those that only some of a block's threads may run
-    forks: set[Block]  # those that may send threads different ways
+    flow: Flow
+    divergence: Divergence
 
     @property
     def is_uniform(self) -> bool:
         """Whether the kernel moves in lock-step as it stands."""
-        return self.divergent_blocks.isdisjoint(self.sites)
+        return self.divergence.blocks.isdisjoint(self.sites)
 
 
 def find_lockstep(kernel: Kernel, sites: Sites) -> Lockstep | None:
@@ -35,7 +35,7 @@ def find_lockstep(kernel: Kernel, sites: Sites) -> Lockstep | None:
     divergence = Divergence(kernel, flow, filter(differs_by_thread, kernel.instructions()))
     steps = schedule(flow, sites)
     is_sound = _is_sound(flow, divergence, sites, list(blocks_of(steps)))
-    return Lockstep(sites, steps, divergence.blocks, set(divergence.regions)) if is_sound else None
+    return Lockstep(sites, steps, flow, divergence) if is_sound else None
 
 
 def _is_sound(flow: Flow, divergence: Divergence, sites: Sites, order: list[Block]) -> bool:

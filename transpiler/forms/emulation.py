@@ -4,7 +4,7 @@ Both put each stretch between two barriers in a loop over the threads that a wor
 That is one thread, or with COCL_SERIAL the whole block, and then no barrier is left.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -13,8 +13,14 @@ from cocl.transpiler.ir import instructions as ins
 from cocl.transpiler.ir.builder import Builder, rewrite
 from cocl.transpiler.ir.instructions import Block, Instruction, Sync, Wait
 from cocl.transpiler.ir.kernel import Kernel
-from cocl.transpiler.ir.types import I32, I64, VOID
-from cocl.transpiler.ir.values import Symbol, Value, Variable, integer
+from cocl.transpiler.ir.types import I32, I64, VOID, Pointer, Space
+from cocl.transpiler.ir.values import Scratch, Symbol, Value, Variable, integer
+
+# The local memory of the prelude's uniform.cl.
+VOTES, SHUFFLES, OPERANDS = (
+    Scratch(Pointer(Space.SHARED), name=f"cocl_{name}")
+    for name in ("votes", "shuffles", "operands")
+)
 
 
 def isolate_syncs(kernel: Kernel) -> dict[Block, Sync]:
@@ -40,11 +46,14 @@ class Carrier:
         self.kernel = kernel
         self.slot = Variable(I32, name="slot")
         self._column, self._row = Variable(I32, name="column"), Variable(I32, name="row")
-        self._results: dict[Value, Variable] = {}
+        self.variables: dict[Value, Variable] = {}  # by the value that each stands for
 
     @contextmanager
     def each_thread(self, builder: Builder) -> Iterator[None]:
-        """Two loops, so that a driver sees threadIdx.x rise by one, and the other indices stay."""
+        """Two loops, so that a driver sees threadIdx.x rise by one, and the other indices stay.
+
+        Intel's compiler would unroll them first, and then vectorise with gathers.
+        """
         builder.continue_in(rows := Block("each_row"))
         builder.continue_in(columns := Block("each_thread"))
         yield
@@ -53,6 +62,7 @@ class Carrier:
             builder.assign(counter, builder.binary("add", counter, 1, "nsw"))
             more = builder.compare("slt", counter, Symbol(I32, name=f"COCL_{limit}"))
             builder.branch(more, top, after := Block("after_threads"))
+            builder.block.terminator.unroll = False
             builder.block = after
             builder.assign(counter, 0)
         builder.assign(self.slot, 0)
@@ -62,15 +72,15 @@ class Carrier:
         return builder.apply("cocl_rank", I32, self.slot)
 
     def give_result(self, builder: Builder, sync: Sync, result: Value) -> None:
-        self._results[sync] = Variable(sync.type, name=sync.name)
-        builder.assign(self._results[sync], result)
+        self.variables[sync] = Variable(sync.type, name=sync.name)
+        builder.assign(self.variables[sync], result)
 
-    def finish(self, entry: Block) -> Kernel:
+    def finish(self, entry: Block, common: Container[Value] = ()) -> Kernel:
         """The kernel, once all of its new control flow is built."""
         self.kernel.entry, self.kernel.slot = entry, self.slot
-        self.kernel.counters = self.slot, self._column, self._row
-        self.kernel.substitute(self._results)
-        save_values(self.kernel)
+        self.kernel.counters |= {self.slot, self._column, self._row}
+        self.kernel.substitute(self.variables)
+        self.variables |= save_values(self.kernel, common)
         rewrite(self.kernel, self._carried_index)
         return self.kernel
 

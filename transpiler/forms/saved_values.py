@@ -5,6 +5,7 @@ saved in a variable. A variable is an array with an element for each thread, and
 nothing of what it reads from one: not even that neighbouring threads have neighbouring addresses.
 """
 
+from collections.abc import Container
 from copy import copy
 
 from cocl.transpiler.analysis.flow import Flow
@@ -19,18 +20,21 @@ _MOST_REPEATED = 16  # instructions, for one value
 _DIVISIONS = ("udiv", "sdiv", "urem", "srem")
 
 
-def save_values(kernel: Kernel) -> None:
-    _Saver(kernel).run()
+def save_values(kernel: Kernel, common: Container[Value]) -> dict[Value, Variable]:
+    """The saved values. Those in `common` are alike in all threads, and free to compute with."""
+    saver = _Saver(kernel, common)
+    saver.run()
+    return saver.variables
 
 
 class _Saver:
-    def __init__(self, kernel: Kernel) -> None:
+    def __init__(self, kernel: Kernel, common: Container[Value]) -> None:
         self.flow = Flow(kernel)
         self.variables: dict[Value, Variable] = {}
-        self.costs: dict[Value, int] = {}  # of the values that follow from the thread's indices
+        self.costs: dict[Value, int] = {}  # of those that follow from indices and common values
         for each in filter(_is_cheap, kernel.instructions()):
-            costs = (self._cost(operand) for operand in each.operands)
-            self.costs[each] = 1 + sum(costs)
+            own = (v for v in each.operands if self._cost(v) < _MOST_REPEATED or v not in common)
+            self.costs[each] = 1 + sum(map(self._cost, own))
         self.repeats: dict[Block, dict[Value, Instruction]] = {b: {} for b in self.flow.order}
 
     def _cost(self, value: Value) -> int:
@@ -52,16 +56,16 @@ class _Saver:
         """What stands for `value` in the block `place`."""
         if not isinstance(value, Instruction) or self.flow.dominates(self.flow.home[value], place):
             return value
-        if self._cost(value) < _MOST_REPEATED:
-            return self._repeat(value, self.repeats[place])
-        return self.variables.setdefault(value, Variable(value.type, name=value.name))
+        return self._recover(value, self.repeats[place])
 
-    def _repeat(self, value: Value, repeats: dict[Value, Instruction]) -> Value:
+    def _recover(self, value: Value, repeats: dict[Value, Instruction]) -> Value:
         if not isinstance(value, Instruction):
             return value
+        if self._cost(value) >= _MOST_REPEATED:
+            return self.variables.setdefault(value, Variable(value.type, name=value.name))
         if value not in repeats:
             again = copy(value)
-            again.operands = [self._repeat(each, repeats) for each in value.operands]
+            again.operands = [self._recover(each, repeats) for each in value.operands]
             again.declared = False
             repeats[value] = again
         return repeats[value]

@@ -3,18 +3,16 @@
 Warps exchange data through local memory, or through sub-groups.
 """
 
-from cocl.transpiler.forms.emulation import Request, barrier
+from cocl.transpiler.forms.emulation import OPERANDS, SHUFFLES, VOTES, Request, barrier
 from cocl.transpiler.ir.builder import Builder, rewrite
 from cocl.transpiler.ir.instructions import Instruction, Sync, Wait
 from cocl.transpiler.ir.kernel import Kernel
-from cocl.transpiler.ir.types import I32, VOID, Pointer, Space
-from cocl.transpiler.ir.values import Scratch, Value, integer
+from cocl.transpiler.ir.types import I32, VOID
+from cocl.transpiler.ir.values import Value, integer
 from cocl.transpiler.passes.shared_indices import join_shared_indices
 
 
 def uniform_form(kernel: Kernel) -> Kernel:
-    exchange = Scratch(Pointer(Space.SHARED), name="cocl_exchange")
-
     def lower(builder: Builder, sync: Instruction) -> Value | None:
         if not isinstance(sync, Sync):
             return None
@@ -22,16 +20,18 @@ def uniform_form(kernel: Kernel) -> Kernel:
             return barrier(builder)
         request = Request(sync)
         rank = builder.apply("cocl_rank", I32, integer(I32, 0))
-        operands = exchange, rank, request.value(builder)
+        value, mask = request.value(builder), request.mask
         match sync.wait:
             case Wait.COUNT:
-                return builder.call("cocl_block_count", I32, *operands)
+                return builder.call("cocl_block_count", I32, VOTES, rank, value)
             case Wait.SHUFFLE:
                 source = request.source(builder, rank)
-                return builder.call("cocl_warp_shuffle", I32, *operands, source)
+                return builder.call("cocl_warp_shuffle", I32, SHUFFLES, rank, value, source)
             case Wait.BALLOT | Wait.ACTIVE:
-                return builder.call("cocl_warp_ballot", I32, *operands, request.mask)
-        return builder.call("cocl_warp_combine", I32, *operands, request.mask, request.operation)
+                return builder.call("cocl_warp_ballot", I32, VOTES, rank, value, mask)
+        return builder.call(
+            "cocl_warp_combine", I32, OPERANDS, rank, value, mask, request.operation
+        )
 
     kernel = kernel.clone()
     rewrite(kernel, lower)

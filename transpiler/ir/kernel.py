@@ -121,7 +121,7 @@ class Kernel(Routine):
     # In some forms a work-item carries several threads, and this numbers the current one. Each
     # has its own instance of every `Variable` but the counters, and of private memory.
     slot: Variable | None = None
-    counters: tuple[Variable, ...] = ()  # the slot, and the others that the threads share
+    counters: frozenset[Variable] = frozenset()  # the slot, and the others that the threads share
     layout: Layout = field(default_factory=Layout)
     hidden: dict[Role, Hidden] = field(default_factory=dict)
     # Holds the private memory whose addresses are kept as integers.

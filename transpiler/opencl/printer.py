@@ -160,5 +160,5 @@ class _KernelPrinter:
     def _variables(self) -> Iterator[str]:
         assigned = (each.variable for each in self.kernel.find(Assign))
         for each in dict.fromkeys([*self.kernel.operands(Variable), *assigned]):
-            zero = "[COCL_SLOTS] = {0}" if self.expressions.is_per_thread(each) else " = 0"
+            zero = "[COCL_PADDED_SLOTS] = {0}" if self.expressions.is_per_thread(each) else " = 0"
             yield f"{self.expressions.declarator(each)}{zero};"

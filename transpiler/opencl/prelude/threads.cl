@@ -38,6 +38,7 @@ uint cocl_below(uint limit, uint value) {
 #define COCL_COLUMNS COCL_BLOCK_X
 #define COCL_ROWS (COCL_BLOCK_Y * COCL_BLOCK_Z)
 #define COCL_SLOTS (COCL_COLUMNS * COCL_ROWS)
+#define COCL_PADDED_SLOTS (COCL_SLOTS + 16)  // or a thread's variables would share a few cache sets
 #define cocl_thread_index(column, row, axis) \
     ((axis) == 0 ? (column) : (axis) == 2 ? (row) / COCL_BLOCK_Y : COCL_BLOCK_Z > 1 ? (row) % COCL_BLOCK_Y : (row))
 #define cocl_rank(slot) (slot)
@@ -45,6 +46,7 @@ uint cocl_below(uint limit, uint value) {
 #define COCL_COLUMNS 1
 #define COCL_ROWS 1
 #define COCL_SLOTS 1
+#define COCL_PADDED_SLOTS 1
 #define cocl_thread_index(column, row, axis) cocl_threadIdx(axis)
 #define cocl_rank(slot) \
     (cocl_threadIdx(0) + cocl_blockDim(0) * (cocl_threadIdx(1) + cocl_blockDim(1) * cocl_threadIdx(2)))
