@@ -84,6 +84,7 @@ class Capabilities:
     reports_group_size: bool = True  # CL_KERNEL_WORK_GROUP_SIZE is the true limit
     reaches_pinned_memory: bool = False  # kernels can use a mapped buffer's host address
     builds_in_child: bool = False  # this process's driver has missed `environment`
+    gathers_unsigned: bool = False  # an unsigned index is slow, unless arrays are known to be short
     watchdog: bool = False
     pci: tuple[int, int, int] = (0, 0, 0)  # domain, bus, device
 
@@ -197,8 +198,8 @@ def _optional(device: cl.Device, query: str) -> Any:
 # between, and GVN's elimination of loads. An unknown option ends the process, so other releases
 # get none.
 _INTEL_REPAIRS = {"CL_CONFIG_LLVM_OPTIONS": "-vplan-enable-soa-phis=false -enable-gvn-memdep=false"}
-# PoCL 7.1 miscompiles serial blocks when it specialises a kernel for work-groups of one.
-_POCL_REPAIRS = {"POCL_WORK_GROUP_SPECIALIZATION": "0"}
+# PoCL 7 puts barriers into the loops of kernels that have none, and miscompiles them.
+_POCL_REPAIRS = {"POCL_FORCE_PARALLEL_OUTER_LOOP": "0"}
 
 
 def _is_intel_2026_cpu(device: cl.Device) -> bool:
@@ -246,10 +247,9 @@ def _standard(device: cl.Device, extensions: set[str]) -> Capabilities:
         ),
         offers_subgroups={"cl_intel_subgroups", "cl_intel_required_subgroup_size"} <= extensions,
         trusts_barriers=not is_pocl_cpu,
+        gathers_unsigned=_is_intel_2026_cpu(device),
         environment=_INTEL_REPAIRS if _is_intel_2026_cpu(device) else {},
-        lasting_environment=_POCL_REPAIRS
-        if is_pocl_cpu and "PoCL 3." not in platform.version
-        else {},
+        lasting_environment=_POCL_REPAIRS if is_pocl_cpu else {},
     )
 
 

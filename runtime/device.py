@@ -48,6 +48,7 @@ class Device:
         self._kernels: dict[tuple[LoadedModule, str], Function] = {}
         self._thread_streams: dict[int, Stream] = {}
         self._loading = threading.Lock()
+        self.memory.on_long_array = self._forget_plans
 
     def preload(self) -> None:
         """Load the kernels that the program is likely to launch. Any failure can wait for that."""
@@ -94,8 +95,11 @@ class Device:
         with self._launch_queue.lock:
             self.scheduler.synchronize()
             self.scheduler.reserves.set_limit(limit, value)
-            for function in list(self._kernels.values()):
-                function.forget_plans()
+            self._forget_plans()
+
+    def _forget_plans(self) -> None:
+        for function in list(self._kernels.values()):
+            function.forget_plans()
 
     def stub(self, function: Function) -> int:
         """The address that stands for a kernel on the host, or null if none does."""

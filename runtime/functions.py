@@ -168,7 +168,8 @@ class Function:
 
     def _plan(self, block: Dim3, shared: int) -> Plan:
         with self._planning:
-            if (block, shared) not in self._plans:
+            plans = self._plans  # a plan that is made while they are forgotten goes with them
+            if (block, shared) not in plans:
                 self._check_block(block)
                 closing = self._backend.is_closing
                 require(not closing, "no kernel can be built during exit", Status.UNLOADING)
@@ -180,8 +181,8 @@ class Function:
                 # Once a kernel has the heap, the program can no longer choose its size.
                 if all(each.role is not Role.MALLOC for each in self.kernel.arguments):
                     self._services.habits.note((self.kernel.name, block, shared))
-                self._plans[block, shared] = plan
-            return self._plans[block, shared]
+                plans[block, shared] = plan
+            return plans[block, shared]
 
     def _check_block(self, block: Dim3) -> None:
         capabilities, threads = self._capabilities, math.prod(block)
@@ -203,7 +204,9 @@ class Function:
         if self.kernel.shared_size > capabilities.local_memory:
             raise self._too_much_shared(shared, capabilities.local_memory)
         stack = self._scheduler.reserves.stack_bytes(self.kernel, threads)
-        variant = replace(variants.choose(self.kernel, self._backend, block), stack_bytes=stack)
+        short = self._scheduler.memory.arrays_are_short
+        variant = variants.choose(self.kernel, self._backend, block)
+        variant = replace(variant, stack_bytes=stack, short_arrays=short)
         plan = self._build(variant, block, shared)
         if variant.subgroups and plan.is_scalar:  # its sub-groups would give wrong results
             variant = replace(variant, subgroups=False)

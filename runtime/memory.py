@@ -19,6 +19,7 @@ from cocl.runtime.regions import ALIGNMENT, Heap, Region, Source
 from cocl.runtime.settings import MemoryMode
 
 SLAB_SIZE = 4 * MIB
+_LONG_ARRAY = 2**32 - MIB
 
 
 class Use(Enum):
@@ -139,6 +140,8 @@ class Memory:
         self.explicit_pools: set[Pool] = set()
         self.reach_peer: Callable[[int], Allocation | None] = lambda address: None
         self.on_claim: Callable[[Allocation], None] = lambda allocation: None
+        self.arrays_are_short = backend.capabilities.gathers_unsigned  # and kernels rely on it
+        self.on_long_array: Callable[[], None] = lambda: None
         self.revision = 0  # changes with what any address means
         self._allocations = RangeMap[Allocation]()
         self._aliases: dict[Allocation, tuple[Alias, Allocation]] = {}
@@ -161,8 +164,7 @@ class Memory:
             on_device = None if use in (Use.PINNED, Use.MANAGED) else region
             allocation = Allocation(address, size, use, pool, on_device, flags, padding)
             journal.note_allocation(address, size, use.name, is_programs)
-            self._allocations.add(allocation)
-            self.revision += 1
+            self._add(allocation)
         return allocation
 
     def register(
@@ -175,9 +177,15 @@ class Memory:
                 status = Status.HOST_MEMORY_ALREADY_REGISTERED if again else Status.INVALID_VALUE
                 raise CudaError(status, f"the range overlaps the one at {found.address:#x}")
             allocation = Allocation(address, size, use, flags=flags)
-            self._allocations.add(allocation)
-            self.revision += 1
+            self._add(allocation)
         return allocation
+
+    def _add(self, allocation: Allocation) -> None:
+        self._allocations.add(allocation)
+        self.revision += 1
+        if self.arrays_are_short and allocation.size >= _LONG_ARRAY:
+            self.arrays_are_short = False
+            self.on_long_array()
 
     def alias(self, registered: Allocation) -> int:
         """The address of pinned pages that are also those of the registered memory."""

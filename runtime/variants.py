@@ -27,6 +27,7 @@ class Variant:
     shared_bytes: int | None = None
     max_registers: int | None = None
     stack_bytes: int | None = None
+    short_arrays: bool = False
 
     def __str__(self) -> str:
         if self.subgroups:
@@ -51,6 +52,7 @@ class Variant:
             "COCL_MAX_THREADS": self.max_threads,
             "COCL_SHARED_BYTES": self.shared_bytes,
             "COCL_STACK_BYTES": self.stack_bytes,
+            "COCL_SHORT_ARRAYS": self.short_arrays,
         }
         if self.block:
             macros.update(zip(_BLOCK_MACROS, self.block, strict=True))

@@ -46,6 +46,7 @@ from cocl.transpiler.passes.runtime_calls import lower_runtime_calls
 from cocl.transpiler.passes.stable_loads import mark_stable_loads
 from cocl.transpiler.passes.struct_parameters import copy_struct_parameters
 from cocl.transpiler.passes.typed_pointers import type_pointers
+from cocl.transpiler.passes.unsigned_indices import mark_unsigned_indices
 from cocl.transpiler.passes.variables import place_variables
 from cocl.transpiler.passes.wide_integers import lower_wide_integers
 from cocl.transpiler.ptx.lowering import lower_inline_ptx
@@ -99,6 +100,7 @@ PASSES: list[Pass] = [
     contract_products,
     type_pointers,
     restore_aligned_indices,
+    mark_unsigned_indices,
     remove_dead_code,
 ]
 

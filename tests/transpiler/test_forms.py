@@ -84,3 +84,9 @@ def test_warp_benchmarks_move_in_lockstep(name):
     module = translate([device_bitcode(source, Flags())])
     assert {best_portable_form(kernel) for kernel in module.kernels} <= {Form.UNIFORM, Form.LINEAR}
     assert any(Form.LINEAR in kernel.sources for kernel in module.kernels)
+
+
+@pytest.mark.parametrize(("name", "form"), [("common_values", "linear"), ("unsigned_indices", "")])
+def test_what_makes_cpus_fast_keeps_results(compile_cuda, run_program, device, name, form):
+    program = compile_cuda(Path(__file__).with_name(f"{name}.cu").read_text(), "-std=c++17")
+    assert run_program(program, device=device, env={"COCL_FORM": form}).stderr == ""

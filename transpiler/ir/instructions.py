@@ -108,6 +108,7 @@ class Offset(Instruction):
     """pointer, signed index: the pointer moved by index * stride bytes."""
 
     stride: int
+    unsigned: bool = False  # the index is an extended `uint`, and leads to an element of an array
 
 
 @dataclass(eq=False, repr=False)

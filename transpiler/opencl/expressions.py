@@ -317,11 +317,12 @@ class Expressions:
         factor, rest = divmod(offset.stride, element.size)
         if rest:
             return None
+        steps = self.typed(index, signed=True)
+        if offset.unsigned:
+            steps = Expression(f"cocl_unsigned({steps})", _PRIMARY, "long")
         if factor == 1:
-            return self.typed(index, signed=True)
-        return _infix(
-            self.typed(index, True).to("long"), "*", Expression(str(factor), _PRIMARY), "long"
-        )
+            return steps
+        return _infix(steps.to("long"), "*", Expression(str(factor), _PRIMARY), "long")
 
     def _offset(self, offset: ins.Offset) -> Expression:
         assert isinstance(offset.type, Pointer)

@@ -1,7 +1,7 @@
-"""Writes `(&tile[x])[32]` as `tile[x + 32]`, for an array in shared memory.
+"""Writes `(&tile[x])[32]` as `tile[x + 32]`, and `(&tile[y * 32])[x]` as `tile[y * 32 + x]`.
 
-Intel's CPU compiler gathers the first, and loads the second as a vector. The array is small, so
-the sum cannot overflow.
+Intel's CPU compiler gathers and scatters the former, and moves the latter as vectors. An array in
+shared memory is small, so the sum cannot overflow.
 """
 
 from cocl.transpiler.ir import instructions as ins
@@ -11,6 +11,8 @@ from cocl.transpiler.ir.kernel import Kernel
 from cocl.transpiler.ir.types import I32, Space, space_of
 from cocl.transpiler.ir.values import Constant, Value
 
+_SMALL = 2**20
+
 
 def join_shared_indices(kernel: Kernel) -> None:
     rewrite(kernel, _join)
@@ -18,10 +20,17 @@ def join_shared_indices(kernel: Kernel) -> None:
 
 def _join(builder: Builder, outer: Instruction) -> Value | None:
     match outer:
-        case ins.Offset(operands=[ins.Offset(operands=[base, index]) as inner, Constant() as step]):
-            count, rest = divmod(step.signed * outer.stride, inner.stride or 1)
-            is_small = space_of(outer.type) is Space.SHARED and abs(count) < 2**20
-            if is_small and inner.stride and not rest and index.type == I32:
-                total = builder.binary("add", index, count, "nsw")
-                return builder.add(ins.Offset(outer.type, [base, total], inner.stride))
+        case ins.Offset(operands=[ins.Offset(operands=[base, index]) as inner, step]):
+            is_small = space_of(outer.type) is Space.SHARED and 0 < inner.stride < _SMALL
+            if not is_small or index.type != I32:
+                return None
+            if isinstance(step, Constant):
+                count, rest = divmod(step.signed * outer.stride, inner.stride)
+                if not rest and abs(count) < _SMALL:
+                    total = builder.binary("add", index, count, "nsw")
+                    return builder.add(ins.Offset(outer.type, [base, total], inner.stride))
+            elif step.type == I32 and outer.stride and inner.stride % outer.stride == 0:
+                row = builder.binary("mul", index, inner.stride // outer.stride, "nsw")
+                total = builder.binary("add", row, step, "nsw")
+                return builder.add(ins.Offset(outer.type, [base, total], outer.stride))
     return None

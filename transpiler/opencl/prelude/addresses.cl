@@ -22,3 +22,11 @@
 #define cocl_shared_address(pointer) ((ulong)(size_t)(pointer) + (COCL_SHARED_TAG << COCL_TAG_SHIFT))
 
 #define cocl_private_pointer(arena, address) ((__private uchar *)(arena) + COCL_UNTAGGED(address))
+
+// The same index, below 2^32 - 2^16, in the signed terms that Intel's vectoriser follows. It takes
+// a vector's address from the first lane, whose index may have wrapped if that lane is idle.
+#ifdef COCL_SHORT_ARRAYS
+#define cocl_unsigned(index) ((int)((uint)(index) - 0x7fff0000u) + 0x7fff0000L)
+#else
+#define cocl_unsigned(index) (index)
+#endif
