@@ -1,12 +1,15 @@
 // Eight of the benchmarks as one would write them in OpenCL, with the same blocks and algorithms.
 
+// Not get_global_id: cut to an int, that makes Intel's compiler gather and scatter neighbours.
+#define position(axis) ((int)get_group_id(axis) * (int)get_local_size(axis) + (int)get_local_id(axis))
+
 kernel void triad(global float *a, global const float *b, global const float *c, float s, int n) {
-    int i = get_global_id(0);
+    int i = position(0);
     if (i < n) a[i] = b[i] + s * c[i];
 }
 
 kernel void stencil(global float *out, global const float *in, int n, float rate) {
-    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    int x = position(0), y = position(1), z = position(2);
     if (x >= n || y >= n || z >= n) return;
     int i = (z * n + y) * n + x;
     float value = in[i];
@@ -19,7 +22,7 @@ kernel void stencil(global float *out, global const float *in, int n, float rate
 
 kernel void convolution(global float *restrict out, global const float *restrict in,
                         constant float *filter, int n) {
-    int x = get_global_id(0), y = get_global_id(1);
+    int x = position(0), y = position(1);
     if (x >= n || y >= n) return;
     float sum = 0;
     for (int dy = -3; dy <= 3; ++dy)
@@ -29,7 +32,7 @@ kernel void convolution(global float *restrict out, global const float *restrict
 }
 
 kernel void mandelbrot(global float *image, int n, int limit) {
-    int column = get_global_id(0), row = get_global_id(1), steps = 0;
+    int column = position(0), row = position(1), steps = 0;
     if (column >= n || row >= n) return;
     double real = -2.1 + 2.8 * column / n, imaginary = -1.4 + 2.8 * row / n, x = 0, y = 0;
     while (steps < limit && x * x + y * y <= 4) {
@@ -51,7 +54,7 @@ kernel void transpose(global float *out, global const float *in, int n) {
 
 kernel void gemm_tiled(global float *c, global const float *a, global const float *b, int n) {
     local float a_tile[32][32], b_tile[32][32];
-    int x = get_local_id(0), y = get_local_id(1), column = get_global_id(0), row = get_global_id(1);
+    int x = get_local_id(0), y = get_local_id(1), column = position(0), row = position(1);
     float sum = 0;
     for (int first = 0; first < n; first += 32) {
         a_tile[y][x] = row < n && first + x < n ? a[row * n + first + x] : 0;
@@ -66,7 +69,7 @@ kernel void gemm_tiled(global float *c, global const float *a, global const floa
 
 kernel void nbody(global float *accelerations, global const float4 *bodies, int n) {
     local float4 staged[128];
-    float4 self = bodies[get_global_id(0)];
+    float4 self = bodies[position(0)];
     float x = 0, y = 0, z = 0;
     for (int first = 0; first < n; first += 128) {
         staged[get_local_id(0)] = bodies[first + get_local_id(0)];
@@ -80,7 +83,7 @@ kernel void nbody(global float *accelerations, global const float4 *bodies, int 
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }
-    vstore3((float3)(x, y, z), get_global_id(0), accelerations);
+    vstore3((float3)(x, y, z), position(0), accelerations);
 }
 
 // OpenCL 1.2 has no shuffles, so this is a tree in local memory.

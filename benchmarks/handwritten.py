@@ -4,8 +4,10 @@ python benchmarks/handwritten.py [NAME...]
 """
 
 import json
+import mmap
 import statistics
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +21,8 @@ from cocl.runtime import discovery
 from cocl.runtime.opencl import cl
 
 SOURCES = Path(__file__).resolve().parent
+# Either may be faster, by alignment and page size. The hand-written kernel gets its better time.
+MEMORIES = (cl.mem_flags.COPY_HOST_PTR, cl.mem_flags.USE_HOST_PTR)
 
 
 @dataclass(frozen=True)
@@ -44,11 +48,20 @@ PROBLEMS = {
 }
 
 
-def time_handwritten(queue: cl.CommandQueue, kernel: cl.Kernel, problem: Problem) -> float:
+def random_buffer(context: cl.Context, length: int, flags: int) -> cl.Buffer:
+    """Floats in huge pages, as cocl allocates them, which the driver uses or copies."""
+    pages = mmap.mmap(-1, 4 * length, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+    with suppress(OSError):
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    numpy.random.default_rng(0).random(dtype="f", out=numpy.frombuffer(pages, "f"))
+    return cl.Buffer(context, flags, hostbuf=pages)
+
+
+def time_handwritten(
+    queue: cl.CommandQueue, kernel: cl.Kernel, problem: Problem, flags: int
+) -> float:
     """The fastest of 21 samples of 4 calls, as bench.h takes them, in milliseconds a call."""
-    random, flags = numpy.random.default_rng(0), cl.mem_flags.COPY_HOST_PTR
-    arrays = (random.random(length, numpy.float32) for length in problem.arrays)
-    arguments: list[Any] = [cl.Buffer(queue.context, flags, hostbuf=each) for each in arrays]
+    arguments: list[Any] = [random_buffer(queue.context, each, flags) for each in problem.arrays]
     arguments += [numpy.int32(x) if type(x) is int else numpy.float32(x) for x in problem.scalars]
     calls = [kernel(queue, problem.items, problem.group, *arguments) for _ in range(20 + 4 * 22)]
     queue.finish()
@@ -74,8 +87,9 @@ def main(names: list[str]) -> None:
     speeds = []
     with TemporaryDirectory() as folder:
         for name in names or PROBLEMS:
-            theirs = time_handwritten(queue, cl.Kernel(program, name), PROBLEMS[name])
-            ours = time_ours(name, PROBLEMS[name], Path(folder))
+            kernel, problem = cl.Kernel(program, name), PROBLEMS[name]
+            theirs = min(time_handwritten(queue, kernel, problem, each) for each in MEMORIES)
+            ours = time_ours(name, problem, Path(folder))
             speeds.append(theirs / ours)
             print(f"| {name} | {theirs:.3g} | {ours:.3g} | {speeds[-1]:.2f} |", flush=True)
     print(f"| **Geometric mean** | | | **{statistics.geometric_mean(speeds):.2f}** |")
