@@ -1,7 +1,7 @@
 """Prints values as C expressions. The IR's integers have no sign; casts give C's the right one."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from cocl.transpiler.analysis.nesting import nested_instructions
 from cocl.transpiler.ir import instructions as ins
@@ -39,15 +39,13 @@ from cocl.transpiler.opencl.spelling import (
     may_be_signed,
     scalar_name,
 )
+from cocl.transpiler.opencl.syntax import CHOICE, LOGIC, PRIMARY, UNARY, Expression, infix, prefix
 
-# Binding strengths. Shifts and bit operations get parentheses that C does not need, and readers do.
-_CHOICE, _LOGIC, _COMPARISON, _BITS, _SUM, _PRODUCT, _UNARY, _PRIMARY = range(8)
 _OPERATORS = {
     "add": "+", "sub": "-", "mul": "*", "udiv": "/", "sdiv": "/", "urem": "%", "srem": "%",
     "fadd": "+", "fsub": "-", "fmul": "*", "fdiv": "/",
     "shl": "<<", "lshr": ">>", "ashr": ">>", "and": "&", "or": "|", "xor": "^",
 }  # fmt: skip
-_STRENGTHS = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT, "%": _PRODUCT}
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
 _OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 _FLOAT_TESTS = {
@@ -56,48 +54,6 @@ _FLOAT_TESTS = {
     "ord": "isordered",
     "uno": "isunordered",
 }
-
-
-@dataclass(slots=True)
-class Expression:
-    text: str
-    strength: int
-    type: str = ""  # in C; empty if only the callee knows
-    uncast: "Expression | None" = None  # the operand, if this is a cast
-
-    def __str__(self) -> str:
-        return self.text
-
-    def at(self, strength: int) -> str:
-        return self.text if self.strength >= strength else f"({self.text})"
-
-    def to(self, type: str) -> "Expression":
-        if self.type == type:
-            return self
-        only_sign_differs = self.type.removeprefix("u") == type.removeprefix("u")
-        if self.uncast and only_sign_differs:
-            return self.uncast.to(type)
-        return Expression(f"({type}){self.at(_UNARY)}", _UNARY, type, self)
-
-
-def _infix(left: Expression, operator: str, right: Expression, type: str) -> Expression:
-    if operator in _STRENGTHS:
-        strength = _STRENGTHS[operator]
-        return Expression(
-            f"{left.at(strength)} {operator} {right.at(strength + 1)}", strength, type
-        )
-    if operator in ("&&", "||"):
-        return Expression(
-            f"{left.at(_COMPARISON)} {operator} {right.at(_COMPARISON)}", _LOGIC, type
-        )
-    if operator in _RELATIONS.values():
-        return Expression(f"{left.at(_SUM)} {operator} {right.at(_SUM)}", _COMPARISON, type)
-    return Expression(f"{left.at(_UNARY)} {operator} {right.at(_UNARY)}", _BITS, type)
-
-
-def _prefix(operator: str, operand: Expression) -> Expression:
-    strength = _PRIMARY if operand.text.startswith(operator) else _UNARY
-    return Expression(operator + operand.at(strength), _UNARY, operand.type)
 
 
 def _is_signed_op(binary: ins.Binary) -> bool | None:
@@ -171,9 +127,9 @@ class Expressions:
         if isinstance(value, Constant):
             return self._constant(value, may_be_signed(value.type))
         if isinstance(value, Scratch | StructParameter):
-            return Expression(f"&{self.name(value)}", _UNARY)
+            return Expression(f"&{self.name(value)}", UNARY)
         is_opaque = isinstance(value, Hidden) and isinstance(value.type, Pointer)
-        return Expression(self._place(value), _PRIMARY, "" if is_opaque else self.type_of(value))
+        return Expression(self._place(value), PRIMARY, "" if is_opaque else self.type_of(value))
 
     def for_variable(self, expression: Expression, variable: Value) -> Expression:
         """C converts numbers on assignment, and does not convert pointers."""
@@ -190,7 +146,7 @@ class Expressions:
 
     def _constant(self, constant: Constant, signed: bool) -> Expression:
         text = literal(constant, signed)
-        strength = _UNARY if text.startswith(("-", "(ulong2)")) else _PRIMARY
+        strength = UNARY if text.startswith(("-", "(ulong2)")) else PRIMARY
         return Expression(text, strength, scalar_name(constant.type, signed))
 
     def _alike(self, values: list[Value], signed: bool | None = None) -> list[Expression]:
@@ -213,7 +169,7 @@ class Expressions:
             return self.use(value)
         if isinstance(value, ins.Compare) and value in self.nested:
             return self._compare(value, negated=True)
-        return _prefix("!", self.use(value))
+        return prefix("!", self.use(value))
 
     def compute(self, instruction: Instruction) -> Expression:
         """The expression that gives the instruction's result, or has its effect."""
@@ -221,7 +177,7 @@ class Expressions:
             case ins.Binary():
                 return self._binary(instruction)
             case ins.Negate(operands=[value]):
-                return _prefix("-", self.typed(value, True))
+                return prefix("-", self.typed(value, True))
             case ins.Compare():
                 return self._compare(instruction)
             case ins.Cast(operands=[value]):
@@ -235,13 +191,13 @@ class Expressions:
                 return replace(place, text=self._marks.of(instruction) + place.text)
             case ins.Store(operands=[_, value]):
                 place, mark = self._memory(instruction, value.type), self._marks.of(instruction)
-                return Expression(f"{place} {mark}= {self.use(value)}", _CHOICE)
+                return Expression(f"{place} {mark}= {self.use(value)}", CHOICE)
             case ins.Assign(operands=[value], variable=variable):
                 text = f"{self._place(variable)} = {self.for_variable(self.use(value), variable)}"
-                return Expression(text, _CHOICE)
+                return Expression(text, CHOICE)
             case ins.Index():
                 call = f"cocl_{instruction.variable}({instruction.dimension})"
-                return Expression(call, _PRIMARY, "uint")
+                return Expression(call, PRIMARY, "uint")
             case ins.Assembly():
                 return self._assembly(instruction)
             case ins.Call():
@@ -255,7 +211,7 @@ class Expressions:
             case "xor", Constant(signed=-1) if binary.type == BOOL:
                 return self.condition(operands[0], holds=False)
             case "xor", Constant(signed=-1):
-                return _prefix("~", self._alike(operands)[0])
+                return prefix("~", self._alike(operands)[0])
             case "shl", Constant(bits=shift) if signed and shift < width(binary.type) - 1:
                 operator, operands = "*", [operands[0], integer(binary.type, 1 << shift)]
             case "or", _ if signed and binary.type != BOOL:
@@ -266,29 +222,29 @@ class Expressions:
             left, right = self.typed(operands[0], bool(signed)), self.use(operands[1])
         else:
             left, right = self._alike(operands, signed)
-        return _infix(left, operator, right, left.type)
+        return infix(left, operator, right, left.type)
 
     def _compare(self, compare: ins.Compare, negated: bool = False) -> Expression:
         predicate, relation = compare.predicate, compare.predicate[-2:]
         if not isinstance(compare.operands[0].type, Float):
             left, right = self._alike(compare.operands, {"s": True, "u": False}.get(predicate[0]))
-            return _infix(
+            return infix(
                 left, _RELATIONS[_OPPOSITES[relation] if negated else relation], right, "bool"
             )
         left, right = self._alike(compare.operands)
         if predicate in _FLOAT_TESTS:
-            test = Expression(f"{_FLOAT_TESTS[predicate]}({left}, {right})", _UNARY, "bool")
+            test = Expression(f"{_FLOAT_TESTS[predicate]}({left}, {right})", UNARY, "bool")
         else:
             if predicate[0] == "u" and relation != "ne":  # true of NaN, as no C relation is
                 relation, negated = _OPPOSITES[relation], not negated
-            test = _infix(left, _RELATIONS[relation], right, "bool")
-        return _prefix("!", test) if negated else test
+            test = infix(left, _RELATIONS[relation], right, "bool")
+        return prefix("!", test) if negated else test
 
     def _cast(self, cast: ins.Cast, value: Value) -> Expression:
         target = self.type_of(cast)
         if cast.op == "bitcast" and cast.type != value.type:
             source = self._alike([value])[0]
-            return Expression(f"as_{target}({source})", _PRIMARY, target)
+            return Expression(f"as_{target}({source})", PRIMARY, target)
         if cast.op in ("sext", "sitofp") or ("nneg" in cast.flags and width(value.type) == 32):
             return self.typed(value, signed=True).to(target)
         if cast.op in ("zext", "uitofp"):
@@ -299,12 +255,12 @@ class Expressions:
         test, *choices = select.operands
         match choices:
             case [other, Constant(bits=0)] if select.type == BOOL:
-                return _infix(self.use(test), "&&", self.use(other), "bool")
+                return infix(self.use(test), "&&", self.use(other), "bool")
             case [Constant(bits=1), other] if select.type == BOOL:
-                return _infix(self.use(test), "||", self.use(other), "bool")
+                return infix(self.use(test), "||", self.use(other), "bool")
         a, b = self._alike(choices)
         return Expression(
-            f"{self.use(test).at(_LOGIC)} ? {a.at(_LOGIC)} : {b.at(_LOGIC)}", _CHOICE, a.type
+            f"{self.use(test).at(LOGIC)} ? {a.at(LOGIC)} : {b.at(LOGIC)}", CHOICE, a.type
         )
 
     def _element_index(self, offset: ins.Offset, element: Type) -> Expression | None:
@@ -319,10 +275,10 @@ class Expressions:
             return None
         steps = self.typed(index, signed=True)
         if offset.unsigned:
-            steps = Expression(f"cocl_unsigned({steps})", _PRIMARY, "long")
+            steps = Expression(f"cocl_unsigned({steps})", PRIMARY, "long")
         if factor == 1:
             return steps
-        return _infix(steps.to("long"), "*", Expression(str(factor), _PRIMARY), "long")
+        return infix(steps.to("long"), "*", Expression(str(factor), PRIMARY), "long")
 
     def _offset(self, offset: ins.Offset) -> Expression:
         assert isinstance(offset.type, Pointer)
@@ -331,9 +287,9 @@ class Expressions:
                 type = self.typedefs.pointer(Pointer(offset.type.space, element))
                 base = self.use(offset.operands[0]).to(type)
                 # Intel's compiler follows an index into an array, and not a sum.
-                if isinstance(offset.operands[0], Allocation) and base.strength == _PRIMARY:
-                    return Expression(f"&{base}[{index}]", _UNARY, type)
-                return _infix(base, "+", index, type)
+                if isinstance(offset.operands[0], Allocation) and base.strength == PRIMARY:
+                    return Expression(f"&{base}[{index}]", UNARY, type)
+                return infix(base, "+", index, type)
         raise AssertionError("any offset is a whole number of bytes")
 
     def _memory(self, access: ins.Access, type: Type) -> Expression:
@@ -349,8 +305,8 @@ class Expressions:
             and (index := self._element_index(pointer, type))
         ):
             base = self.use(pointer.operands[0]).to(wanted)
-            return Expression(f"{base.at(_PRIMARY)}[{index}]", _PRIMARY, result)
-        return Expression(f"*{self.use(pointer).to(wanted).at(_UNARY)}", _UNARY, result)
+            return Expression(f"{base.at(PRIMARY)}[{index}]", PRIMARY, result)
+        return Expression(f"*{self.use(pointer).to(wanted).at(UNARY)}", UNARY, result)
 
     def _assembly(self, asm: ins.Assembly) -> Expression:
         is_wide = asm.type.size > 8
@@ -364,13 +320,13 @@ class Expressions:
         ]
         order, clobbers = ("", "") if asm.pure else ("volatile", ' : "memory"')
         macro = "cocl_asm_words(" if is_wide else f"cocl_asm({scalar_name(asm.type)}, "
-        return Expression(f"{macro}{order}, ({' : '.join(parts)}{clobbers}))", _UNARY)
+        return Expression(f"{macro}{order}, ({' : '.join(parts)}{clobbers}))", UNARY)
 
     def _call(self, call: ins.Call) -> Expression:
         arguments = [str(self._argument(call, each)) for each in call.operands]
         type = scalar_name(call.type) if isinstance(call.type, Float) else ""
         mark = self._marks.of(call) if call.has_effect else ""
-        return Expression(f"{mark}{call.callee}({', '.join(arguments)})", _PRIMARY, type)
+        return Expression(f"{mark}{call.callee}({', '.join(arguments)})", PRIMARY, type)
 
     def _argument(self, call: ins.Call, value: Value) -> Expression:
         """The prelude's prototypes convert an argument; a built-in's overloads do not."""
@@ -382,7 +338,5 @@ class Expressions:
                 f"volatile {qualifier}{scalar_name(call.type, call.signed)} *"
             )
         if isinstance(value.type, Int) and value.type.size < 4:
-            return Expression(str(self.use(value)), _CHOICE).to(
-                scalar_name(value.type, call.signed)
-            )
+            return Expression(str(self.use(value)), CHOICE).to(scalar_name(value.type, call.signed))
         return self.typed(value, call.signed)
