@@ -7,7 +7,8 @@ BIN := $(VENV)/bin
 PACKAGES := cli python runtime transpiler
 
 # Python sources are used in place, but libcocl is built when the package is installed.
-LIBRARY_SOURCES := pyproject.toml CMakeLists.txt $(wildcard runtime/shim/* runtime/shim/shortcuts/* runtime/include/*.h runtime/include/cocl/*.h)
+LIBRARY_SOURCES := pyproject.toml CMakeLists.txt cli/devices/runtime_probe.c \
+	$(wildcard runtime/shim/* runtime/shim/shortcuts/* runtime/include/*.h runtime/include/cocl/*.h)
 
 # pyvkfft would also build itself for CUDA, wherever it finds an nvcc.
 export VKFFT_BACKEND := opencl
