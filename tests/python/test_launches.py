@@ -211,6 +211,7 @@ def test_names(any_module):
 
 
 def test_variables(module):
+    module = Module.from_file(SOURCE, instances=INSTANCES, queue=module.queue)  # with fresh values
     weights, chosen, calls = map(module.get_global, ["state::weights", "chosen", INSTANCES[2]])
     assert_array_equal(weights.get(), floats(6).reshape(2, 3) + 1, strict=True)
     weights.set([[0, 0, 0], floats(3) + 7])
