@@ -14,6 +14,7 @@
 #define SPREAD (LENGTH / POINTS)
 #define READ_STEP (SPREAD * INNER)
 #define WRITE_STEP (DONE * INNER)
+#define MIRRORED (JOINS || SPLITS ? SPREAD : 1)
 
 // Local memory serves so many points at once, if their places differ modulo this.
 #define BANKS (128 / (uint)sizeof(SUM))
@@ -74,17 +75,17 @@ INLINE void butterflies(SUM *x, int radix) {
 }
 
 // A thread's line within the group, and its rank in that line. Neighbours are adjacent in memory.
-INLINE uint2 role(uint step) {
+INLINE uint2 role_for(uint step) {
     uint id = get_local_id(0);
     return step > 1 ? (uint2)(id % LINES, id / LINES) : (uint2)(id / THREADS, id % THREADS);
 }
 
-// The number of one of the group's lines. To split, a group needs line DONE - k along with line k,
-// and has it in its second half. The lines 0 and DONE / 2 need only themselves.
+// The number of one of the group's lines. For real numbers, a group needs line MIRRORED - k along
+// with line k, and has it in its second half. The lines 0 and MIRRORED / 2 need only themselves.
 INLINE uint line_of(uint slot) {
-#if SPLITS && DONE > 1
-    uint pair = get_group_id(0) * (LINES / 2) + slot % (LINES / 2), k = pair % (DONE / 2);
-    return 2 * (pair - k) + (slot < LINES / 2 ? k : k ? DONE - k : DONE / 2);
+#if MIRRORED > 1
+    uint pair = get_group_id(0) * (LINES / 2) + slot % (LINES / 2), k = pair % (MIRRORED / 2);
+    return 2 * (pair - k) + (slot < LINES / 2 ? k : k ? MIRRORED - k : MIRRORED / 2);
 #else
     return get_group_id(0) * LINES + slot;
 #endif
@@ -109,36 +110,38 @@ INLINE void exchange(SUM *x, __local SUM *lines, uint2 from, uint2 to, uint done
 }
 
 // Between the spectrum of real numbers and that of their pairs, in either direction and doubled.
-// `mirrored` is the point at LENGTH - k, and `turn` is root(k, 2 * LENGTH).
-INLINE SUM untangled(SUM point, SUM mirrored, SUM turn) {
-    SUM other = conjugate_if(true, mirrored);
-    return point + other + rotated(times(point - other, turn), 1, 4);
+// Each point is mixed with its mirror image. The line starts at the point k, and if that is 0,
+// `last` is the point LENGTH.
+INLINE void untangle(SUM *x, SUM last, __local SUM *lines, uint2 role, uint k) {
+    __local SUM *own = lines + role.x * LINE_PITCH;
+    __local SUM *other = 2 * k % MIRRORED ? lines + (role.x ^ LINES / 2) * LINE_PITCH : own;
+    if (SPLITS) barrier(FENCES);
+    UNROLL for (int r = 0; r < RADIX; r++) own[role.y + r * THREADS] = x[r];
+    if (role.y == 0) own[POINTS] = last;
+    barrier(FENCES);
+    SUM turn = root(k + role.y * MIRRORED, 2 * LENGTH);
+    UNROLL for (int r = 0; r < RADIX; r++) {
+        SUM image = conjugate_if(true, (other + POINTS - (k > 0) - role.y)[-r * THREADS]);
+        x[r] += image + rotated(times(x[r] - image, rotated(turn, r, 2 * RADIX)), 1, 4);
+    }
+    if (JOINS) barrier(FENCES);
 }
 
 // The inverse is the conjugate of the forward transform of the conjugate.
-INLINE void gather(SUM *x, __global const SUM *array, uint first) {
-    UNROLL for (uint r = 0; r < RADIX; r++)
-        x[r] = conjugate_if(IS_INVERSE, (array + first)[r * THREADS * READ_STEP]);
-#if JOINS
-    SUM turn = root(first, 2 * LENGTH);
-    UNROLL for (int r = 0; r < RADIX; r++) {
-        SUM mirrored = conjugate_if(true, (array + LENGTH - first)[-r * THREADS * READ_STEP]);
-        if (first + r == 0) x[r].y = mirrored.y = 0;
-        x[r] = untangled(x[r], mirrored, rotated(turn, r, 2 * RADIX));
-    }
-#endif
-}
-
 KERNEL(pass, Address source, Address target, uint count) {
-    __local SUM lines[THREADS > 1 || SPLITS ? LINES * LINE_PITCH : 1];
-    uint2 reader = role(READ_STEP), writer = role(WRITE_STEP);
-    uint line = line_of(reader.x);
+    __local SUM lines[THREADS > 1 || JOINS || SPLITS ? LINES * LINE_PITCH : 1];
+    uint2 reader = role_for(READ_STEP), writer = role_for(WRITE_STEP);
 
-    SUM x[RADIX];
+    uint line = line_of(reader.x), first = line % READ_STEP + reader.y * READ_STEP;
+    __global const SUM *in = AT(SUM, source) + (ulong)(line / READ_STEP) * SOURCE_PITCH + first;
+    SUM x[RADIX], last = 0;
     UNROLL for (int r = 0; r < RADIX; r++) x[r] = 0;
-    if (line < count)
-        gather(x, AT(SUM, source) + (ulong)(line / READ_STEP) * SOURCE_PITCH,
-               line % READ_STEP + reader.y * READ_STEP);
+    if (line < count) {
+        UNROLL for (uint r = 0; r < RADIX; r++)
+            x[r] = conjugate_if(IS_INVERSE, in[r * THREADS * READ_STEP]);
+        if (JOINS && first == 0) x[0].y = 0, last.x = in[LENGTH].x;
+    }
+    if (JOINS) untangle(x, last, lines, reader, line % MIRRORED);
     uint k = line / INNER % DONE;
     if (DONE > 1) twiddle(x, true, k * reader.y, k * THREADS, DONE * POINTS);
 
@@ -151,24 +154,14 @@ KERNEL(pass, Address source, Address target, uint count) {
     }
 
     line = line_of(writer.x);
-    uint near = line % READ_STEP % WRITE_STEP, far = line % READ_STEP - near;
-    __global SUM *out = AT(SUM, target) + (ulong)(line / READ_STEP) * TARGET_PITCH +
-                        (far * POINTS + near + writer.y * WRITE_STEP);
-#if SPLITS
-    __local SUM *own = lines + writer.x * LINE_PITCH;
-    barrier(FENCES);
-    UNROLL for (int r = 0; r < RADIX; r++) own[writer.y + r * THREADS] = x[r];
-    if (writer.y == 0) own[POINTS] = x[0];
-    barrier(FENCES);
-    if (near + writer.y == 0 && line < count) out[LENGTH] = from_real(x[0].x - x[0].y);
-    __local SUM *mirror = 2 * near % DONE ? lines + (writer.x ^ LINES / 2) * LINE_PITCH : own;
-    SUM turn = root(near + writer.y * DONE, 2 * LENGTH);
-    UNROLL for (int r = 0; r < RADIX; r++) {
-        SUM mirrored = (mirror + POINTS - (near > 0) - writer.y)[-r * THREADS];
-        x[r] = untangled(x[r], mirrored, rotated(turn, r, 2 * RADIX)) * (REAL)0.5f;
-    }
-#endif
-    if (line < count)
+    uint near = line % WRITE_STEP, far = line % READ_STEP - near;
+    first = far * POINTS + near + writer.y * WRITE_STEP;
+    __global SUM *out = AT(SUM, target) + (ulong)(line / READ_STEP) * TARGET_PITCH + first;
+    last = x[0];
+    if (SPLITS) untangle(x, last, lines, writer, near);
+    if (line < count) {
         UNROLL for (uint r = 0; r < RADIX; r++)
-            out[r * THREADS * WRITE_STEP] = conjugate_if(IS_INVERSE, x[r]);
+            out[r * THREADS * WRITE_STEP] = conjugate_if(IS_INVERSE, SPLITS ? x[r] / 2 : x[r]);
+        if (SPLITS && first == 0) out[LENGTH] = from_real(last.x - last.y);
+    }
 }

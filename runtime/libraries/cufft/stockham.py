@@ -46,8 +46,9 @@ def _capacity(capabilities: Capabilities) -> int:
 
 def _tile(capacity: int, size: int, points: int, width: int) -> _Tile:
     """As measured on Hopper. `width` is the bytes to read side by side, if lines are strided."""
-    is_long = points > (256 if width else 4096)
-    radix = min(256 // size if is_long else 16, 1 << points.bit_length() // 2)
+    radix = min(256 // size if points > (256 if width else 4096) else 16, points)
+    while not width and radix > 2 and radix**2 > points:  # so that threads read side by side
+        radix //= 2
     if points * width >= capacity:  # two narrower tiles keep a compute unit busier
         width //= 2
     lines = max(width // size, 128 * radix // points, 1)
