@@ -1,5 +1,6 @@
 """The routines of level 1 that give one number."""
 
+import weakref
 from collections.abc import Callable
 from enum import IntEnum
 
@@ -23,14 +24,17 @@ _SPAN_STEP = 2048
 
 How = IntEnum("How", "DOT CONJUGATE_DOT ASUM NORM AMAX AMIN", start=0)
 
+_spares = weakref.WeakKeyDictionary[Stream, Block]()  # for results, as allocating one is slow
+
 
 def _deliver(stream: Stream, result: int, size: int, launch: Callable[[int], None]) -> None:
     """Wait for a kernel that writes a result for the host. Pinned memory saves a copy."""
-    maps = stream.scheduler.backend.maps_host_memory
-    block = Block(stream, size, Use.PINNED if maps else Use.INTERNAL)
+    use = Use.PINNED if stream.scheduler.backend.maps_host_memory else Use.INTERNAL
+    block = _spares.pop(stream, None) or Block(stream, Type.DOUBLE_COMPLEX.size, use)
     launch(block.address)
     stream.synchronize()
     HOST[result : result + size] = stream.scheduler.memory.read(block.allocation, 0, size)
+    _spares[stream] = block
 
 
 def _reduce(
