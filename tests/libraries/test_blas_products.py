@@ -125,7 +125,7 @@ def test_the_kernels_for_gpus(simulator):
     check_gemm(simulator, "Z", "CN", (5, 3, 11))
     check_gemm(simulator, "H", "TT", (8, 16, 24), gap=0)
     check_gemv(simulator, "S", "N", 36, 300, 1, 1, gap=0)
-    check_gemv(simulator, "S", "T", 9, 1100, 1, -1, gap=0)
+    check_gemv(simulator, "S", "T", 9, 4900, 1, -1, gap=0)
     check_gemv(simulator, "C", "C", 9, 21, -2, 1)
 
 

@@ -107,16 +107,18 @@ class Product:
         m, n, k, batches, a, b, d = self.m, self.n, self.k, self.batches, self.a, self.b, self.d
         is_vector = n == 1 and not capabilities.runs_blocks_serially
         vector = is_vector and tiling.for_vector(
-            capabilities, a.type, d.type.wide, k, along_k=a.is_row_major
+            capabilities, a.type, d.type.wide, m * batches, k, along_k=a.is_row_major
         )
         groups = vector.groups(m, n, batches) if vector else -(-m // 64) * -(-n // 64) * batches
         parts = 2 * capabilities.compute_units // groups
-        split_k = round_up(-(-k // parts), _SPLIT_STEP) if parts > 2 and k >= 4 * _SPLIT_STEP else k
+        is_long = k >= (32 if vector else 4) * _SPLIT_STEP
+        split_k = round_up(-(-k // parts), _SPLIT_STEP) if parts > 2 and is_long else k
         splits = -(-k // split_k) if k else 1
         types = a.type.cl, d.type.wide.cl
         tiles = vector or tiling.choose(
-            capabilities, m, n, batches * splits, *types, allows_tf32=self._allows_tf32
-        )
+            capabilities, m, n, batches * splits, *types,
+            allows_tf32=self._allows_tf32, along_k=a.is_row_major and not b.is_row_major,
+        )  # fmt: skip
 
         macros = tiles.macros | {"OUTPUT": d.type.cl, "SCALE": self.scale.cl}
         macros["BIAS"] = self.epilogue.bias.type.cl

@@ -6,6 +6,7 @@
 
 #define ROW (8 * PIECE)
 #define STAGE_PIECES ((TILE_M + TILE_N) * 8)
+#define OWN_PIECE (THREAD ^ THREAD / 8 % 8)  // of each THREADS pieces, the one that it fetches
 #define LOCAL_BYTES MOST(STAGES * STAGE_PIECES * 16, TILE_N * SUMS_PITCH * sizeof(SUM))
 
 #define QUOTE_(text) #text
@@ -23,6 +24,19 @@ INLINE uint offset(int side, uint line, uint k) {
 
 INLINE __local const uchar *operand(int side, __local const uint4 *stage) {
     return (__local const uchar *)stage + side * TILE_M * 128;
+}
+
+#define IS_WIDE_float 1
+#define IS_WIDE_double 2
+
+INLINE uint tf32(float value) {
+    uint bits;
+#if COCL_PTX >= 90
+    __asm__("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
+#else
+    __asm__("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
+#endif
+    return bits;
 }
 
 // Either has multiply_stage. So many stages may still be in use when that returns: LAG.
@@ -44,7 +58,7 @@ INLINE void fetch(const Problem *p, int side, __local uint4 *stage, int first, i
         uint near = THREAD % 8 * PIECE;
         int line = first + (ALONG_K(side) ? top + THREAD / 8 : top / ROW * ROW + near);
         int depth = start + (ALONG_K(side) ? near : top % ROW + THREAD / 8);
-        __local uint4 *target = stage + (side * TILE_M + top) * 8 + (THREAD ^ THREAD / 8 % 8);
+        __local uint4 *target = stage + (side * TILE_M + top) * 8 + OWN_PIECE;
         if (VECTORS(side)) {
             __global const uint4 *piece = find_piece(p, side, line, extent, depth < k ? depth : 0);
             copy_later(target, piece, depth < k && (VECTORS(side) == 1 || piece));
@@ -82,7 +96,7 @@ INLINE void multiply_tile(const Problem *p, __local uint4 *memory, int m, int n,
         fill(p, memory + slice * STAGE_PIECES, origin, m, n, slice * ROW, k);
     _Pragma("unroll 1") for (int start = 0; start < k; start += ROW) {
         __asm__ volatile("cp.async.wait_group %0;" :: "n"(STAGES - 2 - LAG) : "memory");
-        publish_stage();
+        publish_stage(memory + current * STAGE_PIECES);
         fill(p, memory + ahead * STAGE_PIECES, origin, m, n, start + (STAGES - 1 - LAG) * ROW, k);
         multiply_stage(memory + current * STAGE_PIECES, top, left, sums);
         current = current + 1 == STAGES ? 0 : current + 1;

@@ -43,6 +43,10 @@ _WARP_GROUP_SHAPES = [
     _Shape(128, 128, 16, 128, 3, 500, 128),
 ]
 _TF32_SHAPES = [_Shape(128, 128, 64, 64, 3, 160), _Shape(64, 64, 32, 32, 4, 110)]
+_TF32_WARP_GROUP_SHAPES = [
+    _Shape(256, 128, 16, 128, 4, 215, 128),
+    _Shape(128, 128, 16, 128, 3, 195, 128),
+]
 _DOUBLE_SHAPES = [_Shape(128, 64, 64, 32, 4, 52), _Shape(64, 64, 32, 32, 3, 48)]
 # By the bytes of a sum.
 _THREAD_SHAPES = {
@@ -80,7 +84,9 @@ def _threads(shape: _Shape) -> Tiling:
     return _tiling(rows, columns, threads, TILE_K=depth, **parts)
 
 
-def _tensor_shapes(capabilities: Capabilities, type: Type, allows_tf32: bool) -> list[_Shape]:
+def _tensor_shapes(
+    capabilities: Capabilities, type: Type, allows_tf32: bool, along_k: bool
+) -> list[_Shape]:
     """Warp groups and these doubles need PTX 8, which came with driver 525."""
     if (capabilities.ptx or 0) < 80:
         return []
@@ -88,18 +94,18 @@ def _tensor_shapes(capabilities: Capabilities, type: Type, allows_tf32: bool) ->
     if type in (Type.HALF, Type.BFLOAT):
         return _WARP_GROUP_SHAPES + _NARROW_SHAPES[1:] if is_hopper else _NARROW_SHAPES
     if type is Type.FLOAT and allows_tf32:
-        return _TF32_SHAPES
+        return _TF32_WARP_GROUP_SHAPES + _TF32_SHAPES[1:] if is_hopper and along_k else _TF32_SHAPES
     return _DOUBLE_SHAPES if type is Type.DOUBLE and is_hopper else []
 
 
 def _candidates(
-    capabilities: Capabilities, type: Type, sum: Type, allows_tf32: bool
+    capabilities: Capabilities, type: Type, sum: Type, allows_tf32: bool, along_k: bool
 ) -> list[tuple[Tiling, float]]:
     if capabilities.runs_blocks_serially and capabilities.local_memory >= 256 * KIB:
         return [(_serial(capabilities, sum), 1)]
     tensor = [
         (_tensor(each), each.speed)
-        for each in _tensor_shapes(capabilities, type, allows_tf32)
+        for each in _tensor_shapes(capabilities, type, allows_tf32, along_k)
         if each.depth * (each.rows + each.columns) * 128 <= capabilities.local_memory
     ]
     return tensor or [(_threads(each), each.speed) for each in _THREAD_SHAPES[sum.size]]
@@ -115,8 +121,12 @@ def choose(
     sum: str = "",
     *,
     allows_tf32: bool = False,
+    along_k: bool = False,
 ) -> Tiling:
-    """The tiling with which the busiest compute unit ends first. Types have the kernels' names."""
+    """The tiling with which the busiest compute unit ends first.
+
+    Types have the kernels' names, and `along_k` says that both operands lie so.
+    """
 
     def time(candidate: tuple[Tiling, float]) -> float:
         tiling, speed = candidate
@@ -124,13 +134,18 @@ def choose(
         return rounds * tiling.rows * tiling.columns / speed
 
     types = _TYPES[input], _TYPES[sum] if sum else _TYPES[input].wide
-    return min(_candidates(capabilities, *types, allows_tf32), key=time)[0].of(*types)
+    return min(_candidates(capabilities, *types, allows_tf32, along_k), key=time)[0].of(*types)
 
 
 def for_vector(
-    capabilities: Capabilities, type: Type, sum: Type, k: int, *, along_k: bool
+    capabilities: Capabilities, type: Type, sum: Type, m: int, k: int, *, along_k: bool
 ) -> Tiling:
-    """On a GPU, for a product with one column. `along_k` is A's."""
-    rows = (4 if k * type.size >= 4 * KIB else 8) if along_k else 128 // type.size
-    threads = 256 if along_k else 256 * min(type.size, 4)
+    """On a GPU, for a product with one column. `m` counts all batches, and `along_k` is A's."""
+    if along_k:
+        size = k * type.size
+        rows, threads = (1, 128) if size >= 16 * KIB else (4 if size >= 8 * KIB else 8, 256)
+    else:
+        rows, threads = 128 // type.size, 256 * min(type.size, 4)
+        while rows * type.size > 32 and 2 * m <= rows * capabilities.compute_units:
+            rows, threads = rows // 2, threads // 2
     return _tiling(rows, 1, min(threads, capabilities.max_threads), METHOD_VECTOR=1).of(type, sum)

@@ -5,12 +5,25 @@
 #define DEPTH (A_ALONG_K ? WIDTH(SIDE_A) : 1)
 #define THREADS_M (TILE_M / ROWS)
 #define THREADS_K (THREADS / THREADS_M)
-#define AT_ONCE (A_VECTORS ? 4 : 8)
+#define AT_ONCE 8
+
+// On NVIDIA, columns of A arrive sooner if the caches are told that they are read only once.
+INLINE uint4 fetch(int side, __global const uint4 *piece) {
+#ifdef COCL_PTX
+    if (side == SIDE_A && !A_ALONG_K) {
+        uint x, y, z, w;
+        __asm__ volatile("ld.global.cs.v4.u32 {%0,%1,%2,%3}, [%4];"
+                         : "=r"(x), "=r"(y), "=r"(z), "=r"(w) : "l"((ulong)piece));
+        return (uint4)(x, y, z, w);
+    }
+#endif
+    return *piece;
+}
 
 INLINE Piece read(const Problem *p, int side, int line, int extent, int k, int count) {
     Piece piece;
     if (VECTORS(side) && count == PIECE && (side == SIDE_A || B_ALONG_K))
-        piece.bits = *find_piece(p, side, line, extent, k);
+        piece.bits = fetch(side, find_piece(p, side, line, extent, k));
     else
         UNROLL for (int e = 0; e < (side == SIDE_A ? 1 : DEPTH); e++)
             piece.elements[e] = load(p, side, min(line, extent - 1), k + e);

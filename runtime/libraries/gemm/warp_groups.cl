@@ -1,11 +1,27 @@
-// The tensor cores of compute capability 9.0, on 16-bit floats. Four warps have 64 rows multiplied
-// straight from local memory, which goes on while they fetch the next stage. WARP_M is 16,
-// and WARP_N 128.
+// The tensor cores of compute capability 9.0, on 16-bit floats, or on TF32 that lies along k. Four
+// warps have 64 rows multiplied straight from local memory, which goes on while they fetch the next
+// stage. WARP_M is 16, and WARP_N 128.
 
 #define LAG (STAGES > 3)
 
-// The fence lets the tensor cores see what this thread has written.
-INLINE void publish_stage(void) {
+#if PASTE(IS_WIDE_, INPUT)
+#define SHAPE "k8.f32.tf32.tf32"
+#define TRANSPOSES ""
+#else
+#define SHAPE "k16.f32." QUOTE(INPUT) "." QUOTE(INPUT)
+#define TRANSPOSES ", %66, %67"
+#endif
+
+// The tensor cores would cut floats short, so each thread rounds the pieces that it has fetched.
+// The fence lets them see what it has written.
+INLINE void publish_stage(__local uint4 *stage) {
+#if PASTE(IS_WIDE_, INPUT)
+    UNROLL for (int first = 0; first < STAGE_PIECES; first += THREADS) {
+        float4 piece = as_float4(stage[first + OWN_PIECE]);
+        stage[first + OWN_PIECE] =
+            (uint4)(tf32(piece.x), tf32(piece.y), tf32(piece.z), tf32(piece.w));
+    }
+#endif
     __asm__ volatile("fence.proxy.async.shared::cta;" ::: "memory");
     barrier(CLK_LOCAL_MEM_FENCE);
 }
@@ -31,17 +47,17 @@ INLINE ulong descriptor(int side, __local const uint4 *stage, uint line, uint k)
 
 INLINE void start_product(ulong a, ulong b, Sums *sums) {
     ON_SUMS(sums,
-            SM_90A "wgmma.mma_async.sync.aligned.m64n128k16.f32." QUOTE(INPUT) "." QUOTE(INPUT)
+            SM_90A "wgmma.mma_async.sync.aligned.m64n128" SHAPE
             " {%0,%1,%2,%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18,%19,%20,%21,%22,"
             "%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34,%35,%36,%37,%38,%39,%40,%41,%42,%43,"
             "%44,%45,%46,%47,%48,%49,%50,%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63},"
-            " %64, %65, 1, 1, 1, %66, %67;",
+            " %64, %65, 1, 1, 1" TRANSPOSES ";",
             a, b);
 }
 
 INLINE void multiply_stage(__local const uint4 *stage, uint top, uint left, Sums sums[][16]) {
     __asm__ volatile(SM_90A "wgmma.fence.sync.aligned;" ::: "memory");
-    UNROLL for (int k = 0; k < ROW; k += 16)
+    UNROLL for (int k = 0; k < ROW; k += 2 * PIECE)
         start_product(descriptor(SIDE_A, stage, top / 64 * 64, k),
                       descriptor(SIDE_B, stage, left, k), sums[0]);
     __asm__ volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");

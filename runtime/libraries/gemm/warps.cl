@@ -2,7 +2,7 @@
 // A fragment is a thread's share of 16 lines by DEPTH of k, in the order in which mma takes it.
 
 #define LAG 0
-#define publish_stage() barrier(CLK_LOCAL_MEM_FENCE)
+#define publish_stage(stage) barrier(CLK_LOCAL_MEM_FENCE)
 #define await_sums(sums)
 
 // The element that is a constant line and k away from the offset `own`, with which they share no
@@ -12,9 +12,6 @@ INLINE __local const uchar *shifted(__local const uint4 *stage, uint own, int si
     uint shift = offset(side, line, k);
     return operand(side, stage) + (own ^ shift % 128) + shift / 128 * 128;
 }
-
-#define IS_WIDE_float 1
-#define IS_WIDE_double 2
 
 #if !PASTE(IS_WIDE_, INPUT)
 #define DEPTH 16
@@ -43,16 +40,7 @@ INLINE Fragment fragment(int side, __local const uint4 *stage, uint first, uint 
 #if PASTE(IS_WIDE_, INPUT) == 1
 #define SHAPE "m16n8k8.row.col.f32.tf32.tf32.f32"
 typedef uint4 Fragment;
-
-INLINE uint rounded(float value) {
-    uint bits;
-#if COCL_PTX >= 90
-    __asm__("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
-#else
-    __asm__("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(value));
-#endif
-    return bits;
-}
+#define rounded tf32
 #else
 #define SHAPE "m16n8k8.row.col.f64.f64.f64.f64"
 typedef double4 Fragment;
