@@ -9,12 +9,20 @@ from cocl.runtime.errors import CudaError
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.memory import Allocation, Memory, Use
 from cocl.runtime.ranges import round_up
-from cocl.runtime.streams import Stream
+from cocl.runtime.streams import Scheduler, Stream
 
 _KEPT_BYTES = 256 * MIB  # by each stream, as a driver is slow to allocate and to free
 
 _spares = weakref.WeakKeyDictionary[Stream, list["Block"]]()
 _garbage = weakref.WeakKeyDictionary[Memory, list[Allocation]]()
+
+
+def collect(scheduler: Scheduler) -> None:
+    """Free the memory of the blocks that are gone."""
+    garbage = _garbage.get(scheduler.memory)
+    with scheduler.lock:
+        while garbage:
+            scheduler.memory.free(garbage.pop())
 
 
 class Block:
@@ -26,9 +34,7 @@ class Block:
         garbage = _garbage.setdefault(memory, [])
 
         def allocate() -> Allocation:
-            with scheduler.lock:
-                while garbage:
-                    memory.free(garbage.pop())
+            collect(scheduler)
             return memory.allocate(max(size, 1), use)
 
         try:

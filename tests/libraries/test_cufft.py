@@ -124,6 +124,18 @@ def test_powers_of_two_on_gpus_need_no_package(simulator):
             test_real_transform_and_its_inverse(simulator, "DZ", (2, 128), False)
 
 
+def test_a_destroyed_plan_gives_back_its_memory(simulator):
+    from cocl.runtime.state import runtime
+
+    data, handle = simulator.array(noise((4096,), "c8")), plan(simulator, "C2C", 1, [4096])
+    simulator.cufftExecC2C(handle, data, data, FORWARD)
+    simulator.cudaDeviceSynchronize()
+    memory = runtime.current().memory
+    with mock.patch.object(memory, "free", wraps=memory.free) as free:
+        simulator.cufftDestroy(handle)
+    assert 4096 * 8 in [each.args[0].size for each in free.call_args_list]
+
+
 def test_a_side_without_an_embedding_is_packed(cuda):
     columns, rows = noise((6, 5), "c8"), cuda.array(np.zeros((5, 6), "c8"))
     cuda.cufftExecC2C(plan(cuda, "C2C", 5, [6], ((6,), 5, 1)), cuda.array(columns), rows, FORWARD)

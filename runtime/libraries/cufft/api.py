@@ -12,6 +12,7 @@ from cocl.runtime.errors import CudaError, require
 from cocl.runtime.libraries.cufft import Status
 from cocl.runtime.libraries.cufft.transforms import Embedding, Transform
 from cocl.runtime.libraries.objects import Context
+from cocl.runtime.libraries.scratch import collect
 from cocl.runtime.libraries.strided import Element
 from cocl.runtime.libraries.versions import Property
 from cocl.runtime.state import runtime
@@ -45,7 +46,11 @@ class Plan(Context):
         return self.handle
 
     def destroy(self) -> None:
+        """Its memory may be as large as its data, so that goes back now if the work has ended."""
         del _plans[self.handle]
+        self.transform = None
+        if device := runtime.started_device():
+            collect(device.scheduler)
 
     @classmethod
     def from_c(cls, handle: int) -> Self:

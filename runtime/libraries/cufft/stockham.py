@@ -39,7 +39,7 @@ class _Tile(NamedTuple):
 
 
 def _capacity(capabilities: Capabilities) -> int:
-    """The most bytes in a tile: with gaps in local memory, and in 256 for each thread."""
+    """The most bytes in a tile. Local memory also holds its gaps, and a thread 256 bytes."""
     room = min(capabilities.local_memory * 3 // 4, 128 * KIB, 256 * capabilities.max_threads)
     return 1 << room.bit_length() - 1
 
