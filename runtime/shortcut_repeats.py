@@ -1,6 +1,6 @@
-"""The calls of libraries that libcocl repeats: those that come to one launch, and recur.
+"""The calls of libraries that libcocl repeats: those that come to a launch or two, and recur.
 
-An entry point offers its launch, and `shortcuts` then has the offer learnt.
+An entry point offers its work, and `shortcuts` then has the offer learnt.
 """
 
 import ctypes
@@ -12,9 +12,14 @@ from cocl.runtime.abi import HOST
 from cocl.runtime.shortcut_table import REPEATS, Launch, Repeat, Route, Scalar, Step, table
 
 
+class Work(NamedTuple):
+    launches: Sequence[Launch]
+    result: tuple[int, int, int] = (0, 0, 0)  # the target, source and size of a copy on the host
+
+
 class Offer(NamedTuple):
     stream: int
-    launch: Callable[[], Launch]
+    work: Callable[[], Work]
     scalars: Sequence[tuple[int, int]]  # the address and size of what the call read on the host
 
 
@@ -38,21 +43,25 @@ class Repeats(threading.local):
         scalars = [(at, size, HOST[at : at + size].tobytes()) for at, size in offer.scalars]
         sighting = name, values, scalars, table.epoch
         if self._sightings.get(slot) == sighting:
-            repeat = _repeat(offer.launch(), name, values, scalars)
+            repeat = _repeat(offer.work(), name, values, scalars)
             repeat.stream, repeat.epoch = offer.stream, table.epoch
             table.repeats[slot] = ctypes.pointer(repeat)
         self._sightings[slot] = sighting
 
 
 def _repeat(
-    launch: Launch, name: str, values: Sequence[int], scalars: list[tuple[int, int, bytes]]
+    work: Work, name: str, values: Sequence[int], scalars: list[tuple[int, int, bytes]]
 ) -> Repeat:
     """ctypes keeps alive what the struct points to."""
-    arguments = (ctypes.c_char_p * len(launch.arguments))(*launch.arguments)
-    step = Step(ctypes.pointer(Route(launch)), ctypes.cast(arguments, ctypes.c_void_p), launch.grid)
+    steps = (Step * len(work.launches))(*map(_step, work.launches))
     words = (ctypes.c_uint64 * len(values))(*values)
     read = (Scalar * len(scalars))(*(Scalar(*each) for each in scalars))
-    return Repeat(name.encode(), words, read, len(read), step)
+    return Repeat(name.encode(), words, read, len(read), steps, len(steps), work.result)
+
+
+def _step(launch: Launch) -> Step:
+    arguments = (ctypes.c_char_p * len(launch.arguments))(*launch.arguments)
+    return Step(ctypes.pointer(Route(launch)), ctypes.cast(arguments, ctypes.c_void_p), launch.grid)
 
 
 repeats = Repeats()

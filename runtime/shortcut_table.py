@@ -94,7 +94,9 @@ class Repeat(Structure):
         ("arguments", POINTER(c_uint64)),
         ("scalars", POINTER(Scalar)),
         ("scalar_count", c_size_t),
-        ("step", Step),
+        ("steps", POINTER(Step)),
+        ("step_count", c_size_t),
+        ("result", c_size_t * 3),
         ("stream", c_void_p),
         ("epoch", c_uint64),
     )

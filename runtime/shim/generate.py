@@ -42,7 +42,9 @@ QUERIES = {
 }
 
 # Answered in C with the launch that Python made of the same call before.
-REPEATED = re.compile(r"cublas(Gemm|[SDCZH](gemm|gemv|axpy|scal))(StridedBatched)?(Ex|_v2)?")
+REPEATED = re.compile(
+    r"cublas(Gemm|[SDCZH](gemm|gemv|axpy|scal|dot[uc]?|[cz]?(nrm2|asum)))(StridedBatched)?(Ex|_v2)?"
+)
 
 # The letters of Python's struct module.
 SCALARS = {

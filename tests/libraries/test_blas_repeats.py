@@ -3,6 +3,7 @@
 from unittest import mock
 
 import numpy as np
+import pytest
 
 
 def test_repeats_follow_the_scalars_and_the_handle(cuda):
@@ -45,3 +46,25 @@ def test_repeats_follow_the_scalars_and_the_handle(cuda):
     cuda.cublasDestroy_v2(handle)
     cuda.cudaDeviceSynchronize()
     assert cuda.status(*axpy) == "CUBLAS_STATUS_NOT_INITIALIZED"
+
+
+@pytest.mark.parametrize("n", [5, 20_000])
+def test_a_repeated_reduction_gives_each_time_what_the_data_now_hold(cuda, n):
+    from cocl.runtime.libraries.kernels import Kernel
+
+    handle, result = cuda.create("cublasCreate_v2"), np.zeros(2, "f4")
+    x, y, kept = cuda.array(np.ones(n, "f4")), cuda.array(np.zeros(n, "f4")), cuda.array(result)
+    with mock.patch.object(Kernel, "launch", autospec=True, side_effect=Kernel.launch) as spy:
+        for step in range(1, 9):
+            spy.reset_mock()
+            cuda.cudaMemcpy(y, np.full(n, step, "f4"), 4 * n, "cudaMemcpyDefault")
+            cuda.cublasSdot_v2(handle, n, x, 1, y, 1, result)
+            assert list(result) == [step * n, 0]
+            assert spy.called == (step < 3)
+        cuda.cublasSetPointerMode_v2(handle, "CUBLAS_POINTER_MODE_DEVICE")
+        for _ in range(3):
+            cuda.cudaMemset(kept, 0, 4)
+            spy.reset_mock()
+            cuda.cublasSasum_v2(handle, n, y, 1, kept)
+        assert list(kept.get()) == [8 * n, 0]
+        assert spy.call_count == 0

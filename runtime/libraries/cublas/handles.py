@@ -10,7 +10,7 @@ from cocl.runtime.libraries.cublas.arguments import routine
 from cocl.runtime.libraries.numbers import Scalar, Type
 from cocl.runtime.libraries.objects import Context
 from cocl.runtime.libraries.versions import Property
-from cocl.runtime.shortcut_repeats import Offer, repeats
+from cocl.runtime.shortcut_repeats import Offer, Work, repeats
 from cocl.runtime.shortcut_table import Launch
 from cocl.runtime.state import runtime
 
@@ -36,7 +36,7 @@ class Handle(Context):
     def offer(self, launch: Callable[[], Launch], type: Type, *scalars: int) -> None:
         """Let libcocl repeat this call, which has read these scalars and made one launch."""
         read = [] if self.scalars_on_device else [(each, type.size) for each in scalars]
-        repeats.offer = Offer(self.stream_handle, launch, read)
+        repeats.offer = Offer(self.stream_handle, lambda: Work([launch()]), read)
 
     def __setattr__(self, name: str, value: object) -> None:
         if value != getattr(self, name):

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Callable
+from contextlib import nullcontext
 from enum import IntEnum
 
 from cocl.runtime.abi import HOST, Out
@@ -14,6 +15,7 @@ from cocl.runtime.libraries.numbers import Type
 from cocl.runtime.libraries.scratch import Block, scratch
 from cocl.runtime.memory import Use
 from cocl.runtime.ranges import round_up
+from cocl.runtime.shortcut_repeats import Offer, Work, repeats
 from cocl.runtime.streams import Stream
 
 _SOURCE = Source(__file__, "reductions.cl")
@@ -25,6 +27,20 @@ _SPAN_STEP = 2048
 How = IntEnum("How", "DOT CONJUGATE_DOT ASUM NORM AMAX AMIN", start=0)
 
 _spares = weakref.WeakKeyDictionary[Stream, Block]()  # for results, as allocating one is slow
+_workspaces = weakref.WeakKeyDictionary[Stream, tuple[Block, Block]]()
+
+
+def _usual_groups(stream: Stream) -> int:
+    """A long vector gets up to twice as many."""
+    return max(24 * stream.scheduler.backend.capabilities.compute_units, 1024)
+
+
+def _workspace(stream: Stream) -> tuple[Block, Block]:
+    """For the partial results and the result of the calls that libcocl repeats."""
+    if stream not in _workspaces:
+        partials = Block(stream, 2 * _usual_groups(stream) * _PARTIAL_SIZE)
+        _workspaces[stream] = partials, Block(stream, Type.DOUBLE_COMPLEX.size, Use.PINNED)
+    return _workspaces[stream]
 
 
 def _deliver(stream: Stream, result: int, size: int, launch: Callable[[int], None]) -> None:
@@ -47,28 +63,36 @@ def _reduce(
         stream.check_capture()
     n = max(n, 0) if incx > 0 or how <= How.CONJUGATE_DOT else 0
     vectors = (start(type, n, x, incx), incx, start(type, n, y, incy), incy) if n else (0, 0, 0, 0)
-    capabilities = stream.scheduler.backend.capabilities
     group = cooperating(stream, _GROUP)
     kernel = _SOURCE.kernel(stream, "reduce", group, T=type.cl, SUM=type.wide.cl)
-    span = round_up(
-        max(n // max(24 * capabilities.compute_units, 1024), 2 * _SPAN_STEP), _SPAN_STEP
-    )
+    span = round_up(max(n // _usual_groups(stream), 2 * _SPAN_STEP), _SPAN_STEP)
     groups = -(-n // span)
 
-    def finish(*arguments: int) -> None:
-        if handle.scalars_on_device:
-            kernel.launch(stream, 1, *arguments, result, size)
-        else:
-            _deliver(
-                stream, result, size, lambda at: kernel.launch(stream, 1, *arguments, at, size)
-            )
+    def launches(partials: int, target: int) -> list[tuple[int, ...]]:
+        """The number of groups of each, and its arguments."""
+        if groups <= 1:
+            return [(1, how, n, span, *vectors, target, size)]
+        return [
+            (groups, how, n, span, *vectors, partials, 0),
+            (1, how + _PARTIALS, groups, groups, partials, 0, 0, 0, target, size),
+        ]
 
-    if groups <= 1:
-        finish(how, n, span, *vectors)
-        return
-    with scratch(stream, groups * _PARTIAL_SIZE) as partials:
-        kernel.launch(stream, groups, how, n, span, *vectors, partials, 0)
-        finish(how + _PARTIALS, groups, groups, partials, 0, 0, 0)
+    def run(target: int) -> None:
+        with scratch(stream, groups * _PARTIAL_SIZE) if groups > 1 else nullcontext(0) as partials:
+            for each in launches(partials, target):
+                kernel.launch(stream, *each)
+
+    def describe() -> Work:
+        partials, pinned = _workspace(stream)
+        target = result if handle.scalars_on_device else pinned.address
+        described = [kernel.describe(*each) for each in launches(partials.address, target)]
+        return Work(described) if target == result else Work(described, (result, target, size))
+
+    if handle.scalars_on_device:
+        run(result)
+    else:
+        _deliver(stream, result, size, run)
+    repeats.offer = Offer(handle.stream_handle, describe, [])
 
 
 @routine("{T}dot", How.DOT)

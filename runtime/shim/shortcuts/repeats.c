@@ -1,4 +1,4 @@
-/* Repeats a library's call that came to one launch, if its arguments and scalars are as before. */
+/* Repeats a library's call that came to a launch or two, if its arguments and scalars are as before. */
 #include <string.h>
 
 #include "table.h"
@@ -20,7 +20,13 @@ bool repeat_call(const char *name, const uint64_t *arguments, size_t count) {
   if (!claim()) return false;
   const struct repeat *repeat = find(name, arguments, count);
   struct lane *lane = repeat ? open_lane(repeat->stream) : NULL;
-  const bool queued = lane && run_steps(&repeat->step, 1, lane->queue);
+  if (!lane || (repeat->result.target && !table->may_wait)) return unclaim(false);
+  /* Only the last launch writes what the program can see, so Python can start again. */
+  const size_t queued = run_steps(repeat->steps, repeat->step_count, lane->queue);
   if (queued) note_command(lane);
-  return unclaim(queued);
+  const struct result result = repeat->result;
+  if (queued < repeat->step_count || !result.target) return unclaim(queued == repeat->step_count);
+  if (!finish_lane(lane)) return false;
+  memcpy(result.target, result.source, result.size);
+  return unclaim(true);
 }

@@ -55,7 +55,7 @@ void note_command(struct lane *lane) {
   if (table->needs_flush) table->flush(lane->queue);
 }
 
-/* As finish_device, for these lanes. A thread that queues more meanwhile takes the table over. */
+/* A thread that queues more meanwhile takes the table over. */
 static bool finish(unsigned lanes) {
   if (!table->may_wait) return unclaim(false);
   if (!lanes) return true;
@@ -74,6 +74,8 @@ static bool finish(unsigned lanes) {
 
 bool finish_device(void) { return finish(table->busy); }
 
+bool finish_lane(const struct lane *lane) { return finish(bit_of(lane)); }
+
 bool shortcut_cudaDeviceSynchronize(void) { return claim() && finish_device() && unclaim(true); }
 
 bool shortcut_cudaThreadSynchronize(void) { return shortcut_cudaDeviceSynchronize(); }
@@ -81,5 +83,5 @@ bool shortcut_cudaThreadSynchronize(void) { return shortcut_cudaDeviceSynchroniz
 bool shortcut_cudaStreamSynchronize(cudaStream_t stream) {
   if (!claim()) return false;
   const struct lane *lane = open_lane(stream);
-  return lane ? finish(bit_of(lane)) && unclaim(true) : unclaim(false);
+  return lane ? finish_lane(lane) && unclaim(true) : unclaim(false);
 }

@@ -55,7 +55,13 @@ struct repeat {
   const uint64_t *arguments;
   const struct scalar *scalars;
   size_t scalar_count;
-  struct step step;
+  const struct step *steps;
+  size_t step_count;
+  struct result {
+    void *target; /* if not null, the call waits, and then copies this much */
+    const void *source;
+    size_t size;
+  } result;
   cudaStream_t stream;
   uint64_t epoch;
 };
@@ -126,8 +132,9 @@ bool unclaim(bool result);
 /* The stream's lane, if it can take a command. */
 struct lane *open_lane(cudaStream_t stream);
 void note_command(struct lane *lane);
-/* Waits for all the device's work, and meanwhile gives up the lock. If it fails, that stays so. */
+/* These wait for work, and meanwhile give up the lock. If they fail, that stays so. */
 bool finish_device(void);
+bool finish_lane(const struct lane *lane);
 
 /* blocks.c */
 
