@@ -73,6 +73,7 @@ class Staging:
         if not self._copies_buffers:
             for span in self._buffers:
                 span.address = self._context.address_of(span.buffer) + span.start
+                self._memory.note_array(span.buffer.size)
             self._touch()
         for span in (*self._host, *self._buffers):
             label, target = span.pointer.label, span.pointer.target

@@ -183,7 +183,11 @@ class Memory:
     def _add(self, allocation: Allocation) -> None:
         self._allocations.add(allocation)
         self.revision += 1
-        if self.arrays_are_short and allocation.size >= _LONG_ARRAY:
+        self.note_array(allocation.size)
+
+    def note_array(self, size: int) -> None:
+        """Kernels may be given one of so many bytes."""
+        if self.arrays_are_short and size >= _LONG_ARRAY:
             self.arrays_are_short = False
             self.on_long_array()
 

@@ -79,6 +79,18 @@ def test_a_strided_array_may_be_passed_twice_and_overlap_nothing_else(any_module
         copy(data[:3], data[::2], 3, **ONE)
 
 
+def test_an_unsigned_index_reaches_the_end_of_a_long_buffer(device):
+    queue = load(device, "").queue
+    source = "__global__ void mark(char *bytes, unsigned i) { bytes[i + threadIdx.x] = 1; }"
+    mark = Module(source, queue=queue).get_function("mark")
+    for size in (64, min(2**32, queue.device.max_mem_alloc_size)):
+        pages = np.zeros(size, np.int8)
+        buffer = cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=pages)
+        mark(buffer, size - 64, grid=1, block=64)
+        cl.enqueue_copy(queue, last := np.zeros(64, np.int8), buffer, src_offset=size - 64)
+        assert last.all()
+
+
 def test_buffers_and_their_parts(module):
     saxpy, queue = module.get_function("saxpy"), module.queue
     host = np.frombuffer(mmap.mmap(-1, 4 * 4096), np.float32)
