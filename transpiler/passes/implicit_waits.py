@@ -20,8 +20,11 @@ def add_implicit_waits(kernel: Kernel, points_to: PointsTo) -> None:
     flow = Flow(kernel)
     spinning = _spinning_loops(kernel, flow)
     exchanges = _volatile_exchanges(kernel, points_to)
+    locks_as_a_warp = any(map(_takes_lock_for_warp, spinning))
     for block in flow.order:
         _converge_around(block, exchanges)
+        if locks_as_a_warp:
+            _converge_at_fences(block)
     for loop in flow.loops.values():
         waits = {each.wait for block in loop.blocks for each in block if isinstance(each, Sync)}
         # Lanes that skip part of the body must not run ahead into later iterations.
@@ -55,6 +58,18 @@ def _converge_around(block: Block, exchanges: set[Instruction]) -> None:
             instructions.append(Sync(VOID, [], Wait.CONVERGE))
             touched = set()
     block.instructions = instructions
+
+
+def _takes_lock_for_warp(loop: Loop) -> bool:
+    body = [each for block in loop.blocks for each in block]
+    is_collective = any(isinstance(each, Sync) and each.wait.has_mask for each in body)
+    return is_collective and any(isinstance(each, ins.Atomic) for each in body)
+
+
+def _converge_at_fences(block: Block) -> None:
+    """The lane that releases the lock must not do so before the others have written."""
+    for fence in list(filter(is_fence, block)):
+        block.instructions.insert(block.instructions.index(fence), Sync(VOID, [], Wait.CONVERGE))
 
 
 def _spinning_loops(kernel: Kernel, flow: Flow) -> set[Loop]:

@@ -71,11 +71,27 @@ __global__ void mailbox(check::Probe probe) {
   }
 }
 
+// One lane locks a row for its warp. Another writes the lock's word, which must precede the release.
+__global__ void warp_lock(check::Probe probe, unsigned* row) {
+  const unsigned locked = 1u << 31;
+  for (bool taken = true; taken;) {
+    if (lane_id() == 0) taken = atomicOr(row, locked) & locked;
+    taken = __shfl_sync(all_lanes, taken, 0);
+  }
+  __threadfence();
+  row[31 - lane_id()] += 1;
+  __threadfence();
+  const unsigned released = lane_id() == 0 ? atomicAnd(row, ~locked) : 0;
+  EXPECT(__shfl_sync(all_lanes, released, 0), locked + 1);
+}
+
 int main() {
   check::DeviceArray<int> mutex(1, 0), count(1, 0);
   check::all_threads(mutexes, {4, 70}, mutex, count);
   CHECK_EQ(count.read()[0], 4 * 3);
   check::all_threads(turns, {2, 70});
   check::all_threads(mailbox, {2, 64});
+  check::DeviceArray<unsigned> row(32, 0);
+  check::all_threads(warp_lock, {1, 32}, row);
   return check::result();
 }
