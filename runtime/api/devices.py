@@ -100,7 +100,7 @@ def cudaSetDeviceFlags(flags: int) -> None:
 
 
 def _unsupported_limit(limit: str) -> CudaError:
-    require(limit, "unknown limit", Status.UNSUPPORTED_LIMIT)
+    require(limit, "unknown limit")
     return PlatformError(Status.UNSUPPORTED_LIMIT, f"cocl lacks the feature that {limit} limits")
 
 

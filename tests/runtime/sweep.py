@@ -128,9 +128,8 @@ def invoke(function, arguments):
     for each, value in zip(abi.FUNCTIONS[function], arguments, strict=True):
         if isinstance(value, bytes):  # a struct, by value
             fields = [("words", ctypes.c_uint * (len(value) // 4))]
-            value = type("Struct", (ctypes.Structure,), {"_fields_": fields}).from_buffer_copy(
-                value
-            )
+            layout = type("Struct", (ctypes.Structure,), {"_fields_": fields})
+            value = layout.from_buffer_copy(value)
         else:
             value = C_TYPES.get(each["code"], ctypes.c_uint64)(value)
         values.append(value)
@@ -337,9 +336,8 @@ def faults(parameter, maker):
             yield "null", 0, True
     elif is_pointer(parameter) or not re.match("[a-z0-9]+(_t)?$|CUdevice", type):
         yield "null", 0, True
-        if type == "CUdeviceptr" or (
-            type == "void*" and re.match("target|source|pointer", parameter.name)
-        ):
+        is_address = type == "void*" and re.match("target|source|pointer", parameter.name)
+        if is_address or type == "CUdeviceptr":
             yield "stray", STRAY, True
     else:
         yield from ((str(each), each, False) for each in EXTREMES[parameter.code])
@@ -350,7 +348,6 @@ def sweep(function, found):
         "Destroy|Free|Unload|Set|Reset|Register|Ctx|Capture|Complete|MakePlan", function
     )
     maker, listed = Arguments(function), list(parameters(function))
-
     signature = inspect.signature(interfaces.entry_point(interfaces.implementation(function)))
     annotations = [each.annotation for each in signature.parameters.values()]
 
@@ -368,20 +365,20 @@ def sweep(function, found):
             client.call("cudaSetDevice", 0)
         return status
 
-    if refusal := attempt(function):
+    if attempt(function):
         found["never valid"].append(function)
     for index, parameter in enumerate(listed):
         for kind, value, is_refused in faults(parameter, maker):
             label = f"{function}: {parameter.name} {kind}"
             is_optional = kind == "null" and isinstance(annotations[index], UnionType)
-            if not attempt(label, index, value) and is_refused and not (refusal or is_optional):
+            if not attempt(label, index, value) and is_refused and not is_optional:
                 found["accepted"].append(label)
 
 
 def main(pattern=""):
     found = {"internal": [], "accepted": [], "never valid": []}
     for function in abi.FUNCTIONS:
-        if re.search(pattern, function) and abi.FUNCTIONS[function] and "CtxReset" not in function:
+        if re.search(pattern, function) and abi.FUNCTIONS[function]:
             sweep(function, found)
     print(json.dumps(found, indent=0))
 

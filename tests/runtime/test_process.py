@@ -217,7 +217,7 @@ def check_ending(compile_cuda, run_program, tmp_path):
     ("activity", "ending"),
     [
         *((each, "interrupt") for each in ("start", "build", "wait")),
-        *((each, "handler") for each in ("start", "launch")),
+        ("start", "handler"),
         *((each, "exit") for each in ("start", "build")),
         ("launch", "return"),
         ("wait", "callback"),

@@ -53,6 +53,7 @@ int main() {
   BAD_HANDLE(cudaMemcpy2DToArray(nullptr, 0, 0, host, 4, 4, 1, to_device));
   REFUSED(cudaGraphDestroy(nullptr));
   REFUSED(cudaMemPoolDestroy(nullptr));
+  REFUSED(cudaDeviceGetLimit(&pitch, cudaLimit(99)));
   CHECK_STATUS(cudaSetDevice(-1), cudaErrorInvalidDevice);
 
   CHECK_STATUS(cudaGetLastError(), cudaErrorInvalidDevice);
