@@ -19,7 +19,7 @@ from reports import Comparison, Timing
 
 from cocl.cli.conformance import cases, execution
 from cocl.cli.conformance.cases import Case, SuiteError
-from cocl.runtime import background
+from cocl.runtime.tuning import background
 
 SOURCES = Path(__file__).resolve().parent
 

@@ -30,8 +30,8 @@ from cocl.runtime.host_functions import caller
 from cocl.runtime.modules import Symbol, Variable
 from cocl.runtime.opencl import cl
 from cocl.runtime.programs import Program, programs
-from cocl.runtime.shortcut_table import table
-from cocl.runtime.shortcuts import shortcuts
+from cocl.runtime.shortcuts.keeper import shortcuts
+from cocl.runtime.shortcuts.table import table
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
 

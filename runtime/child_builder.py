@@ -1,8 +1,6 @@
 """Builds programs in a new process, for a driver that this one has started without our settings."""
 
 import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,20 +12,16 @@ from cocl.runtime.cache import Cache
 from cocl.runtime.errors import CudaError, PlatformError, Status
 from cocl.runtime.opencl import Program, cl
 
-_START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
-
 
 class ChildBuilder(Builder):
     def _run_compiler(self, name: str, source: str, flags: str) -> Build:
         device = self._capabilities
         with TemporaryDirectory(prefix="cocl-") as scratch:
             answer = Path(scratch, "answer")
-            child = subprocess.run(
-                [sys.executable, "-I", "-c", _START, *sys.path],
+            child = process.run_python(
+                f"from {__name__} import serve; serve()",
                 input=json.dumps([str(device), device.versions, name, source, flags, str(answer)]),
-                env={**os.environ, "COCL_PROFILE_RECORDS": ""},  # the build is recorded here
                 capture_output=True,
-                text=True,
             )
             if child.returncode or not answer.exists():
                 reason = child.stderr.strip() or f"the compiler of {device} crashed on {name}"

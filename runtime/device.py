@@ -8,7 +8,6 @@ from functools import partial
 from cocl.runtime import managed_variables
 from cocl.runtime.abi import Dim3
 from cocl.runtime.backend import Backend
-from cocl.runtime.background import Orders
 from cocl.runtime.errors import CudaError, Status
 from cocl.runtime.functions import Function, Services
 from cocl.runtime.graph_memory import GraphMemory
@@ -20,8 +19,9 @@ from cocl.runtime.modules import LoadedModule, Symbol, Variable, read_module
 from cocl.runtime.opencl import cl
 from cocl.runtime.parents import Parent
 from cocl.runtime.plans import GridControl
-from cocl.runtime.shortcut_table import table
+from cocl.runtime.shortcuts.table import table
 from cocl.runtime.streams import Scheduler, Stream
+from cocl.runtime.tuning.background import Orders
 
 SymbolFinder = Callable[[int], Symbol | None]
 

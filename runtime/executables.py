@@ -12,7 +12,7 @@ from cocl.runtime.functions import Launch
 from cocl.runtime.graph_memory import Block
 from cocl.runtime.graphs import MEMORY_TYPES, Graph, Node, NodeType, Work
 from cocl.runtime.opencl import cl
-from cocl.runtime.series import Series
+from cocl.runtime.shortcuts.series import Series
 from cocl.runtime.streams import Stream
 
 

@@ -8,12 +8,10 @@ from functools import partial
 
 from cocl.runtime import variants
 from cocl.runtime.abi import HOST, Dim3
-from cocl.runtime.background import Orders
 from cocl.runtime.c_values import read_pointers
 from cocl.runtime.capabilities import MAX_GRID, MAX_THREADS, REGISTER_FILE, WARP_SIZE
 from cocl.runtime.checking.kernels import checked_source
 from cocl.runtime.errors import CudaError, PlatformError, Status, require
-from cocl.runtime.facts import Facts
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.habits import Habits
 from cocl.runtime.log import logger, warn_once
@@ -24,7 +22,9 @@ from cocl.runtime.plans import GridControl, Plan
 from cocl.runtime.ranges import round_up
 from cocl.runtime.settings import Tuning
 from cocl.runtime.streams import Scheduler, Stream
-from cocl.runtime.tuning import Tuner
+from cocl.runtime.tuning.background import Orders
+from cocl.runtime.tuning.facts import Facts
+from cocl.runtime.tuning.tuner import Tuner
 from cocl.runtime.variants import Variant
 
 _MAX_X, _MAX_Y, _MAX_Z = MAX_GRID

@@ -3,9 +3,12 @@
 import ctypes
 import os
 import signal
+import subprocess
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 libc = ctypes.CDLL(None)
 
@@ -92,3 +95,10 @@ def thread_stacks(size: int) -> Iterator[None]:
         libc.pthread_setattr_default_np(before)
         libc.pthread_attr_destroy(before)
         libc.pthread_attr_destroy(larger)
+
+
+def run_python(code: str, **options: Any) -> "subprocess.CompletedProcess[str]":
+    """Run code in a new process that has this one's modules, and is no part of a profile."""
+    command = [sys.executable, "-I", "-c", f"import sys; sys.path[:] = sys.argv[1:]\n{code}"]
+    variables = {**os.environ, "COCL_PROFILE_RECORDS": ""}
+    return subprocess.run([*command, *sys.path], env=variables, text=True, **options)

@@ -8,10 +8,10 @@ from cocl.runtime.abi import Dim3
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import KIB, REGISTER_FILE, WARP_SIZE, Capabilities
 from cocl.runtime.errors import PlatformError, Status
-from cocl.runtime.facts import Facts, preamble
 from cocl.runtime.module_format import Feature, Form, Kernel
 from cocl.runtime.ranges import round_up
 from cocl.runtime.settings import MemoryMode
+from cocl.runtime.tuning.facts import Facts, preamble
 
 _BLOCK_MACROS = ("COCL_BLOCK_X", "COCL_BLOCK_Y", "COCL_BLOCK_Z")
 

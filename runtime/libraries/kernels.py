@@ -17,7 +17,7 @@ from cocl.runtime.errors import PlatformError, Status, require
 from cocl.runtime.graphs import NodeType
 from cocl.runtime.opencl import Program, cl, enqueue_kernel, set_argument_bytes
 from cocl.runtime.settings import MemoryMode
-from cocl.runtime.shortcut_table import Launch
+from cocl.runtime.shortcuts.table import Launch
 from cocl.runtime.streams import Stream
 
 Shape = int | tuple[int, ...]

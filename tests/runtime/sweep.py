@@ -26,7 +26,7 @@ from cocl.runtime.abi import CONSTANTS, HOST
 from cocl.runtime.libraries import foreign, kernels
 from cocl.runtime.module_format import Segment, Variable
 from cocl.runtime.shim import generate
-from cocl.runtime.shortcut_repeats import Repeats
+from cocl.runtime.shortcuts.repeats import Repeats
 
 
 def nothing(*arguments, **options):

@@ -10,8 +10,8 @@ from cocl.runtime.libraries.cublas.arguments import routine
 from cocl.runtime.libraries.numbers import Scalar, Type
 from cocl.runtime.libraries.objects import Context
 from cocl.runtime.libraries.versions import Property
-from cocl.runtime.shortcut_repeats import Offer, Work, repeats
-from cocl.runtime.shortcut_table import Launch
+from cocl.runtime.shortcuts.repeats import Offer, Work, repeats
+from cocl.runtime.shortcuts.table import Launch
 from cocl.runtime.state import runtime
 
 

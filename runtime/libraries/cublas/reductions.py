@@ -15,7 +15,7 @@ from cocl.runtime.libraries.numbers import Type
 from cocl.runtime.libraries.scratch import Block, scratch
 from cocl.runtime.memory import Use
 from cocl.runtime.ranges import round_up
-from cocl.runtime.shortcut_repeats import Offer, Work, repeats
+from cocl.runtime.shortcuts.repeats import Offer, Work, repeats
 from cocl.runtime.streams import Stream
 
 _SOURCE = Source(__file__, "reductions.cl")

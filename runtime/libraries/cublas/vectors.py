@@ -9,7 +9,7 @@ from cocl.runtime.libraries.cublas.arguments import routine
 from cocl.runtime.libraries.cublas.handles import Handle
 from cocl.runtime.libraries.kernels import Source, check_reach, cooperating
 from cocl.runtime.libraries.numbers import Scalar, Type
-from cocl.runtime.shortcut_table import Launch
+from cocl.runtime.shortcuts.table import Launch
 
 _SOURCE = Source(__file__, "vectors.cl")
 _GROUP = 256

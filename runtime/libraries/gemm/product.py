@@ -13,7 +13,7 @@ from cocl.runtime.libraries.matrices import Matrix
 from cocl.runtime.libraries.numbers import Scalar, Type
 from cocl.runtime.libraries.scratch import scratch
 from cocl.runtime.ranges import round_up
-from cocl.runtime.shortcut_table import Launch
+from cocl.runtime.shortcuts.table import Launch
 from cocl.runtime.streams import Stream
 
 _SOURCE = Source(__file__, "product.cl")

@@ -1,6 +1,6 @@
 /* The calls that libcocl repeats without entering Python. cocl.runtime.shortcuts decides which, and
    says so in a table, which stays as it is while no thread is in Python.
-   The layouts of these structs are known to cocl.runtime.shortcut_table. */
+   The layouts of these structs are known to cocl.runtime.shortcuts.table. */
 #ifndef COCL_SHORTCUTS_TABLE_H
 #define COCL_SHORTCUTS_TABLE_H
 

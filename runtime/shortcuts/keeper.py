@@ -16,16 +16,15 @@ from cocl.runtime.abi import HOST, Dim3
 from cocl.runtime.c_values import read_pointer, read_pointers
 from cocl.runtime.checking import journal
 from cocl.runtime.device import Device
-from cocl.runtime.facts import DISTINCT, Facts, pointer_parameters
 from cocl.runtime.host_functions import caller
 from cocl.runtime.log import logger
 from cocl.runtime.memory import locate
 from cocl.runtime.module_format import Kernel
 from cocl.runtime.plans import Plan
 from cocl.runtime.records import DIM3
-from cocl.runtime.shortcut_blocks import Blocks
-from cocl.runtime.shortcut_repeats import repeats
-from cocl.runtime.shortcut_table import (
+from cocl.runtime.shortcuts.blocks import Blocks
+from cocl.runtime.shortcuts.repeats import repeats
+from cocl.runtime.shortcuts.table import (
     LANES,
     ROUTES,
     TRANSFERS,
@@ -37,6 +36,7 @@ from cocl.runtime.shortcut_table import (
 )
 from cocl.runtime.state import runtime
 from cocl.runtime.streams import Stream
+from cocl.runtime.tuning.facts import DISTINCT, Facts, pointer_parameters
 
 _LARGEST_RAGGED_FILL = 64 << 10  # the shim fills such a range a byte at a time
 

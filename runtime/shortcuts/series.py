@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from ctypes import Array, pointer
 
-from cocl.runtime.facts import observe
 from cocl.runtime.functions import Launch
 from cocl.runtime.memory import Memory
-from cocl.runtime.shortcut_table import Route, Step, table
+from cocl.runtime.shortcuts.table import Route, Step, table
 from cocl.runtime.streams import Stream
+from cocl.runtime.tuning.facts import observe
 
 
 class Series:

@@ -4,7 +4,7 @@ import threading
 from itertools import cycle
 
 from cocl.runtime.memory import Allocation, Memory, Use
-from cocl.runtime.shortcut_table import BLOCKS, table
+from cocl.runtime.shortcuts.table import BLOCKS, table
 
 
 class Blocks:

@@ -1,6 +1,6 @@
 """The calls of libraries that libcocl repeats: those that come to a launch or two, and recur.
 
-An entry point offers its work, and `shortcuts` then has the offer learnt.
+An entry point offers its work, and `keeper` then has the offer learnt.
 """
 
 import ctypes
@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from cocl.runtime.abi import HOST
-from cocl.runtime.shortcut_table import REPEATS, Launch, Repeat, Route, Scalar, Step, table
+from cocl.runtime.shortcuts.table import REPEATS, Launch, Repeat, Route, Scalar, Step, table
 
 
 class Work(NamedTuple):

@@ -9,15 +9,14 @@ import json
 import os
 import select
 import socket
-import subprocess
-import sys
 import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from subprocess import DEVNULL
 from typing import Any
 
-from cocl.runtime import discovery, settings
+from cocl.runtime import discovery, process, settings
 from cocl.runtime.backend import Backend
 from cocl.runtime.capabilities import MIB, Capabilities
 from cocl.runtime.errors import CudaError
@@ -26,13 +25,11 @@ from cocl.runtime.regions import Source
 _CONTEXT_SIZE = 1024 * MIB  # at most
 _IDLE_SECONDS = 1
 _PATIENCE_SECONDS = 120
-_START = """
-import os, sys
+_START = f"""
+import os
 if os.fork() == 0:
-    sys.path[:] = sys.argv[1:]
-    os.environ.pop("COCL_PROFILE_RECORDS", None)
-    from cocl.runtime import background
-    background.serve()
+    from {__name__} import serve
+    serve()
 """
 
 
@@ -88,10 +85,9 @@ def _identity(device: Capabilities) -> str:
 def _start_builder() -> socket.socket:
     ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MIB)
-    command, nowhere = [sys.executable, "-I", "-c", _START, *sys.path], subprocess.DEVNULL
     with theirs:
-        subprocess.call(
-            command, stdin=theirs.fileno(), stdout=nowhere, stderr=nowhere, start_new_session=True
+        process.run_python(
+            _START, stdin=theirs.fileno(), stdout=DEVNULL, stderr=DEVNULL, start_new_session=True
         )
     return ours
 

@@ -12,17 +12,17 @@ from functools import partial
 
 from cocl.runtime import events
 from cocl.runtime.abi import Dim3
-from cocl.runtime.background import Orders
 from cocl.runtime.cache import Cache
 from cocl.runtime.errors import CudaError
-from cocl.runtime.facts import Facts, observe
 from cocl.runtime.log import logger
 from cocl.runtime.module_format import Kernel
 from cocl.runtime.opencl import cl
 from cocl.runtime.plans import Plan
 from cocl.runtime.settings import Tuning
 from cocl.runtime.streams import Scheduler, Stream
-from cocl.runtime.trials import MOST_VARIANTS, SAMPLES, Journal, Trial
+from cocl.runtime.tuning.background import Orders
+from cocl.runtime.tuning.facts import Facts, observe
+from cocl.runtime.tuning.trials import MOST_VARIANTS, SAMPLES, Journal, Trial
 from cocl.runtime.variants import Variant
 
 _LONG_NANOSECONDS = 50_000  # a shorter launch gains more by staying out of Python

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cocl.runtime.cache import Cache
-from cocl.runtime.facts import Fact, Facts
+from cocl.runtime.tuning.facts import Fact, Facts
 
 SAMPLES = 3
 MOST_VARIANTS = 4  # of one plan: tried by a process, and remembered

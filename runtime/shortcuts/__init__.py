@@ -1,0 +1,1 @@
+"""The calls that libcocl repeats without entering Python. `shim/shortcuts/` is the other side."""

@@ -1,0 +1,1 @@
+"""Specialising kernels for their launches."""
