@@ -1,4 +1,4 @@
-/* Finds the Python that has the runtime. docs/runtime.md gives the order of the search. */
+/* Finds the Python that has the runtime. docs/process.md gives the order of the search. */
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
