@@ -10,6 +10,7 @@ COCL_TEST_DEVICES, by default once for each CPU device. With CI=true, a skipped 
 
 import functools
 import os
+import signal
 import subprocess
 import sys
 
@@ -18,6 +19,10 @@ import pytest
 from cocl.cli.conformance import cases, execution
 
 os.environ["COCL_VERIFY"] = "1"  # the transpiler checks its IR after every pass
+
+# A shell starts a background job with Ctrl-C ignored, which the tests' programs would inherit.
+if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # Runs in a process of its own, which keeps the drivers and their signal handlers out of pytest's.
 LIST_CPU_PLATFORMS = """

@@ -82,9 +82,9 @@ def test_a_missing_clblast_is_named_and_changes_nothing(cuda):
     with (
         handle_of(cuda) as handle,
         mock.patch.object(clblast, "LIBRARY", "libabsent.so"),
-        mock.patch.object(log, "warn_once") as warn,
+        mock.patch.object(log.logger, "warning") as warn,
     ):
         head = "cublasSsymv_v2", handle, "CUBLAS_FILL_MODE_LOWER", 3, two
         assert cuda.status(*head, *a.plain, *a.plain, two, *y.plain).endswith("NOT_SUPPORTED")
-    assert "install the package libclblast1" in warn.call_args.args[0]
+    assert "install the package libclblast1" in warn.call_args.args[-1]
     y.check(values[0])

@@ -147,7 +147,6 @@ PROGRAM = client.uniform("", segment=SEGMENT)
 VARIABLE = ctypes.create_string_buffer(b"variable")
 client.library["__cudaRegisterVar"](PROGRAM.handle, VARIABLE, VARIABLE)
 NOTHING = ctypes.CFUNCTYPE(ctypes.c_size_t)(lambda: 0)
-STRAY = allocate("cudaMalloc", 1) + 64
 
 
 class Arguments:
@@ -338,7 +337,7 @@ def faults(parameter, maker):
         yield "null", 0, True
         is_address = type == "void*" and re.match("target|source|pointer", parameter.name)
         if is_address or type == "CUdeviceptr":
-            yield "stray", STRAY, True
+            yield "stray", lambda: allocate("cudaMalloc", 1) + 64, True
     else:
         yield from ((str(each), each, False) for each in EXTREMES[parameter.code])
 
