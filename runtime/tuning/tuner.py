@@ -1,12 +1,14 @@
 """Specialises the kernels that take long, for what their launches have in common.
 
 The first launches of a plan are timed. If they take long, a variant is built in the background for
-the facts that have held of every launch. It is timed in turn, and dropped if it is slower.
+the facts that have held of every launch. It is dropped if it is slower.
 """
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -28,6 +30,11 @@ from cocl.runtime.variants import Variant
 _LONG_NANOSECONDS = 50_000  # a shorter launch gains more by staying out of Python
 _POLL_SECONDS = 0.1
 
+# Which launches take the variant. The plain kernel is timed again beside it, as the device may have
+# been cold or busy before.
+_PLAIN_ONLY = (False,) * SAMPLES
+_IN_TURN = (True, False) * (SAMPLES - 1) + (True,)
+
 
 class Tuner:
     """Launches one plan, or a variant of it. It is called with the scheduler's lock held."""
@@ -48,7 +55,8 @@ class Tuner:
         self._facts: Facts | None = None  # those of every launch so far
         self._trial: Trial | None = None  # for some of those facts
         self._variants: dict[Facts, Plan | None] = {}  # None while it is being built
-        self._unsampled = {plain: SAMPLES}  # launches that are yet to be timed
+        self._to_time = deque(_PLAIN_ONLY)  # the next launches
+        self._awaited = 0  # times
         self._plain_time = math.inf
         self._next_poll = 0.0
 
@@ -60,7 +68,8 @@ class Tuner:
     def verdict(self) -> tuple[Plan, Facts] | None:
         """The plan for every launch that has these facts, once no more is to be learnt from one."""
         trial, plan = self._trial, self._plan
-        if trial and (trial.is_lost or (trial.is_won and plan is not self._plain)):
+        is_timed = plan is not self._plain and not self._to_time and not self._awaited
+        if trial and (trial.is_lost or (trial.is_won and is_timed)):
             return plan, trial.facts
         return (plan, Facts()) if self.is_idle else None
 
@@ -77,21 +86,18 @@ class Tuner:
         stream.run_deferred()
         if self._trial and self._plan is self._plain and time.monotonic() > self._next_poll:
             self._fetch(self._trial)
+        is_timed = bool(self._to_time) and not self.is_idle
+        plan = self._plain if is_timed and not self._to_time.popleft() else self._plan
+        report = partial(self._note_time, plan, math.prod(grid))
         try:
-            self._launch(self._plan, stream, grid, arguments)
+            with events.timing(stream, report) if is_timed else nullcontext():
+                plan.enqueue(stream, grid, arguments)
+                self._awaited += is_timed
         except cl.Error:
-            if self._plan is self._plain:
+            if plan is self._plain:
                 raise
             self._give_up("the driver refused the variant")
             self._plain.enqueue(stream, grid, arguments)
-
-    def _launch(self, plan: Plan, stream: Stream, grid: Dim3, arguments: int) -> None:
-        if self.is_idle or not self._unsampled[plan]:
-            plan.enqueue(stream, grid, arguments)
-            return
-        self._unsampled[plan] -= 1
-        with events.timing(stream, partial(self._note_time, plan, math.prod(grid))):
-            plan.enqueue(stream, grid, arguments)
 
     def _assume(self, facts: Facts) -> None:
         self._facts = facts
@@ -100,8 +106,8 @@ class Tuner:
             self._try(trial)
         elif self._is_eager or self._plain_time < math.inf:
             self._propose()
-        else:
-            self._trial = None
+        elif self._trial:
+            self._trial, self._to_time = None, deque(_PLAIN_ONLY)
 
     def _propose(self) -> None:
         trial = Trial(self._facts or Facts(), self._plain_time)
@@ -126,8 +132,9 @@ class Tuner:
         program = kernel.display_name, variant.source(kernel), variant.options(kernel, backend)
         try:
             if self._is_eager or self._orders.is_ready(*program):
-                plan = self._variants[trial.facts] = self._build(variant)
-                self._unsampled[plan] = 0 if trial.is_won else SAMPLES - trial.samples
+                self._variants[trial.facts] = self._build(variant)
+                turns = [True] if self._is_eager else _IN_TURN
+                self._to_time = deque(() if trial.is_won else turns)
                 texts = sorted(each.text for each in trial.facts)
                 logger.info("%s: specialised for %s", kernel.display_name, texts)
         except (CudaError, cl.Error, OSError) as error:
@@ -136,6 +143,7 @@ class Tuner:
 
     def _note_time(self, plan: Plan, blocks: int, nanoseconds: int) -> None:
         trial = self._trial
+        self._awaited -= 1
         logger.info("%s, %s: %d us", self._kernel.display_name, plan.variant, nanoseconds // 1000)
         if self.is_idle:
             return
@@ -148,7 +156,7 @@ class Tuner:
                 trial.plain = self._plain_time
             else:
                 self._propose()
-        elif plan is self._plan and trial and not trial.is_won:
+        elif plan is self._plan and trial:
             trial.variant = min(trial.variant, nanoseconds / blocks)
             trial.samples += 1
             self._journal.save(trial)
