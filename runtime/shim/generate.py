@@ -43,7 +43,8 @@ QUERIES = {
 
 # Answered in C with the launch that Python made of the same call before.
 REPEATED = re.compile(
-    r"cublas(Gemm|[SDCZH](gemm|gemv|axpy|scal|dot[uc]?|[cz]?(nrm2|asum)))(StridedBatched)?(Ex|_v2)?"
+    r"cublas(Gemm|[SDCZH](gemm|gemv|axpy|scal|dot[uc]?|[cz]?(nrm2|asum))|I[sdcz]am(ax|in))"
+    r"(StridedBatched)?(Ex|_v2)?"
 )
 
 # The letters of Python's struct module.

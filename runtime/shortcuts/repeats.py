@@ -27,7 +27,7 @@ class Repeats(threading.local):
     offer: Offer | None = None
 
     def __init__(self) -> None:
-        self._sightings: dict[int, object] = {}  # the last call in each slot
+        self._sightings: dict[int, tuple[object, int]] = {}  # each slot's last call, and how often
 
     @staticmethod
     def forget() -> None:
@@ -42,11 +42,13 @@ class Repeats(threading.local):
         slot = slot % 2**64 % REPEATS
         scalars = [(at, size, HOST[at : at + size].tobytes()) for at, size in offer.scalars]
         sighting = name, values, scalars, table.epoch
-        if self._sightings.get(slot) == sighting:
+        earlier, count = self._sightings.get(slot, (None, 0))
+        count = count + 1 if earlier == sighting else 1
+        if count == 2:
             repeat = _repeat(offer.work(), name, values, scalars)
             repeat.stream, repeat.epoch = offer.stream, table.epoch
             table.repeats[slot] = ctypes.pointer(repeat)
-        self._sightings[slot] = sighting
+        self._sightings[slot] = sighting, count
 
 
 def _repeat(
