@@ -25,7 +25,8 @@ class Cache:
     def __init__(self, folder: Path | None, limit: int = 1 << 30) -> None:
         self._folder = folder
         self._limit = limit
-        self._allowance = 0  # the bytes that may be written before the next pruning
+        # The bytes that may be written before the next pruning, which looks at every entry.
+        self._allowance = limit >> 17  # enough for a few verdicts
 
     def _path(self, key: tuple[str, ...]) -> Path | None:
         """The folder may be deleted or replaced at any time, so it is examined at each use."""

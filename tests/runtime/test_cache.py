@@ -88,7 +88,7 @@ def test_a_write_that_is_cut_short_leaves_the_old_entry(run_program, tmp_path, t
     assert Cache(tmp_path).get(("key",)) == b"old"
     for file in tmp_path.iterdir():
         os.utime(file, (1000, 1000))
-    Cache(tmp_path).put(("key",), b"new")
+    Cache(tmp_path).put(("key",), b"new" * 10_000)
     assert len(list(tmp_path.iterdir())) == 1
 
 
