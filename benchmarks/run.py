@@ -11,6 +11,7 @@ import os
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -22,6 +23,7 @@ from cocl.cli.conformance.cases import Case, SuiteError
 from cocl.runtime.tuning import background
 
 SOURCES = Path(__file__).resolve().parent
+NOISY = 1.1  # the spread of samples beyond which a program runs three times
 
 
 def build(chosen: Sequence[Case], compiler: str, folder: Path) -> None:
@@ -40,6 +42,11 @@ def measure(program: Path, options: argparse.Namespace, **more: str) -> list[Tim
     return [Timing(**json.loads(line)) for line in lines]
 
 
+def quickest(*timings: Timing) -> Timing:
+    """A busy host can only slow a run down."""
+    return min(timings, key=lambda each: each.median)
+
+
 def compare(
     name: str, reference: Path, cocl: Path, options: argparse.Namespace
 ) -> dict[str, Comparison]:
@@ -47,8 +54,14 @@ def compare(
     measure(cocl / name, options)  # fills the cache, with the help of a builder in the background
     with background.turn():
         pass
-    theirs, ours = (measure(folder / name, options) for folder in (reference, cocl))
-    plain = measure(cocl / name, options, COCL_SPECIALIZE="off") if "/" not in name else ours
+    builds = [partial(measure, folder / name, options) for folder in (reference, cocl)]
+    if "/" not in name:
+        builds.append(partial(builds[1], COCL_SPECIALIZE="off"))
+    rounds = [[run() for run in builds]]
+    if any(each.slowest > NOISY * each.fastest for timings in rounds[0] for each in timings):
+        rounds += [[run() for run in builds] for _ in range(2)]
+    best = [list(map(quickest, *runs)) for runs in zip(*rounds, strict=True)]
+    theirs, ours, plain = best[0], best[1], best[-1]
     comparisons = map(Comparison, theirs, ours, plain)
     results = {f"{name} {each.cocl.label}".strip(): each for each in comparisons}
     if name == "libraries/blas":
