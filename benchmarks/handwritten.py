@@ -4,6 +4,7 @@ python benchmarks/handwritten.py [NAME...]
 """
 
 import json
+import math
 import mmap
 import statistics
 import sys
@@ -23,6 +24,7 @@ from cocl.runtime.opencl import cl
 SOURCES = Path(__file__).resolve().parent
 # Either may be faster, by alignment and page size. The hand-written kernel gets its better time.
 MEMORIES = (cl.mem_flags.COPY_HOST_PTR, cl.mem_flags.USE_HOST_PTR)
+ROUNDS = 5  # on shared cores, a whole run may be slow
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,8 @@ def time_handwritten(
     return float(numpy.diff(ends).min()) / 4e6
 
 
-def time_ours(name: str, problem: Problem, folder: Path) -> float:
-    execution.build(Case(name, flags=["-O3"]), SOURCES, folder, execution.compiler_command())
-    command = [str(folder / name), "--size", str(problem.size)]
+def time_ours(program: Path, problem: Problem) -> float:
+    command = [str(program), "--size", str(problem.size)]
     return float(json.loads(execution.execute(command, execution.RUN_SECONDS))["fastest"])
 
 
@@ -88,8 +89,14 @@ def main(names: list[str]) -> None:
     with TemporaryDirectory() as folder:
         for name in names or PROBLEMS:
             kernel, problem = cl.Kernel(program, name), PROBLEMS[name]
-            theirs = min(time_handwritten(queue, kernel, problem, each) for each in MEMORIES)
-            ours = time_ours(name, problem, Path(folder))
+            case = Case(name, flags=["-O3"])
+            execution.build(case, SOURCES, Path(folder), execution.compiler_command())
+            theirs = ours = math.inf
+            for _ in range(ROUNDS):
+                theirs = min(
+                    theirs, *(time_handwritten(queue, kernel, problem, m) for m in MEMORIES)
+                )
+                ours = min(ours, time_ours(Path(folder, name), problem))
             speeds.append(theirs / ours)
             print(f"| {name} | {theirs:.3g} | {ours:.3g} | {speeds[-1]:.2f} |", flush=True)
     print(f"| **Geometric mean** | | | **{statistics.geometric_mean(speeds):.2f}** |")
