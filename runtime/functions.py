@@ -75,7 +75,7 @@ class Function:
 
     def repeatable_plan(self, block: Dim3, shared: int) -> tuple[Plan, Facts] | None:
         """The plan that the shim may run for such launches, and the facts that they must have."""
-        plan = self._plans.get((block, shared))
+        plan = self._plans.get((block, shared)) if shared <= self.max_dynamic_shared else None
         if plan is None or not plan.is_repeatable or self._holds_host:
             return None
         return self._tuners[plan].verdict if plan in self._tuners else (plan, Facts())

@@ -114,7 +114,24 @@ void answers_follow_changes() {
   }
 }
 
+__global__ void spill(Cell cell) {
+  extern __shared__ int words[];
+  *cell.value = words[0] = 1;
+}
+
+// An earlier run has launched it with as much, but had asked first.
+void limits_hold_for_a_preloaded_kernel() {
+  check::DeviceArray<int> cell(1, 0);
+  const int bytes = 50 << 10;
+  spill<<<1, 1, bytes>>>({cell});
+  CHECK_EQ(cudaGetLastError(), cudaErrorInvalidValue);
+  CHECK_CUDA(cudaFuncSetAttribute(spill, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
+  spill<<<1, 1, bytes>>>({cell});
+  CHECK_EQ(cell.read()[0], 1);
+}
+
 int main() {
+  limits_hold_for_a_preloaded_kernel();
   launches_and_transfers();
   fills_of_every_shape();
   a_call_with_temporary_storage();
