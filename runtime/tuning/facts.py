@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from cocl.runtime.abi import HOST
 from cocl.runtime.c_values import read_pointers
-from cocl.runtime.memory import Memory, Use
+from cocl.runtime.memory import Allocation, Memory, Use
 from cocl.runtime.module_format import Kernel, Role
 
 
@@ -69,12 +69,17 @@ def _parameter_facts(kernel: Kernel, values: list[int]) -> Iterator[Fact]:
             yield Fact(f"COCL_ALIGNED({argument.name}, {following.name});", index, 15)
 
 
+def _is_own_memory(allocation: Allocation) -> bool:
+    """Whether no other address leads to it. One without a pool may be mapped twice."""
+    return allocation.use in _OWN_MEMORY and allocation.pool is not None
+
+
 def _are_distinct(memory: Memory, pointers: list[int]) -> bool:
     """Whether no two lead into one allocation. A pointer may also be the end of the one before."""
     seen: set[object] = set()
     for pointer in filter(None, pointers):
         owners = set(filter(None, (memory.find(pointer), memory.find(pointer - 1))))
-        if not owners or owners & seen or any(each.use not in _OWN_MEMORY for each in owners):
+        if not owners or owners & seen or not all(map(_is_own_memory, owners)):
             return False
         seen |= owners
     return True

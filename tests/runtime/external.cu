@@ -58,6 +58,25 @@ static void share(int file, int* theirs) {
   CHECK_EQ(theirs[COUNT - 1], int(2 * (COUNT - 1)));
 }
 
+__global__ void write_both(int* first, int* second) {
+  first[0] = 1;
+  second[0] = 2;
+  first[1] = first[0];
+}
+
+// Two allocations that are the same memory, which a specialised kernel must not take for distinct.
+static void map_twice() {
+  cudaExternalMemory_t memory;
+  CHECK_CUDA(import_memory(&memory, new_file()));
+  cudaExternalMemoryBufferDesc range = {0, SIZE};
+  int *first, *second, seen = 0;
+  for (int** each : {&first, &second})
+    CHECK_CUDA(cudaExternalMemoryGetMappedBuffer((void**)each, memory, &range));
+  write_both<<<1, 1>>>(first, second);
+  CHECK_CUDA(cudaMemcpy(&seen, first + 1, sizeof seen, cudaMemcpyDeviceToHost));
+  CHECK_EQ(seen, 2);
+}
+
 static void share_with_file() {
   int file = new_file();
   cudaExternalMemory_t memory;
@@ -135,6 +154,7 @@ static void take_turns() {
 int main() {
   if (getenv("COCL_MEMORY") == std::string("host")) {
     share_with_file();
+    map_twice();
     share_with_vulkan();
   } else {
     cudaExternalMemory_t memory;

@@ -17,5 +17,6 @@ HAS_VULKAN = DRIVERS and Path("/usr/include/vulkan/vulkan.h").exists()
 def test_memory_and_semaphores_are_shared(compile_cuda, run_program, device, mode, reason):
     program = compile_cuda(Path(__file__).with_name("external.cu").read_text(), "-lvulkan")
     env = {"COCL_MEMORY": mode, "VK_ICD_FILENAMES": ":".join(map(str, DRIVERS))}
-    warnings = run_program(program, device=device, env=env).stderr
-    assert reason in warnings and "is no eventfd" in warnings
+    for specialise in ("off", "eager"):
+        done = run_program(program, device=device, env=env | {"COCL_SPECIALIZE": specialise})
+        assert reason in done.stderr and "is no eventfd" in done.stderr
