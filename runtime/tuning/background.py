@@ -56,9 +56,10 @@ class Orders:
     def _check_room(self) -> None:
         if self._memory.capacity - self._memory.used < _CONTEXT_SIZE:
             raise OSError("the device has no memory to spare for a builder")
-        cache, key = self._backend.cache, ("probe", str(time.time_ns()))
-        cache.put(key, b"")
-        if cache.get(key) is None:
+        cache, key = self._backend.cache, ("probe",)
+        before = cache.get(key)
+        cache.put(key, os.urandom(8))
+        if cache.get(key) in (None, before):
             raise OSError("a builder could not write to the cache")
 
     def _send(self, order: list[Any]) -> bool:
