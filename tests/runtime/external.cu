@@ -72,8 +72,8 @@ static void map_twice() {
   int *first, *second, seen = 0;
   for (int** each : {&first, &second})
     CHECK_CUDA(cudaExternalMemoryGetMappedBuffer((void**)each, memory, &range));
-  write_both<<<1, 1>>>(first, second);
-  CHECK_CUDA(cudaMemcpy(&seen, first + 1, sizeof seen, cudaMemcpyDeviceToHost));
+  write_both<<<1, 1>>>(first + 4, second + 4);  // A start could also be the end of the other.
+  CHECK_CUDA(cudaMemcpy(&seen, first + 5, sizeof seen, cudaMemcpyDeviceToHost));
   CHECK_EQ(seen, 2);
 }
 
