@@ -72,6 +72,10 @@ def check_reductions(cuda, letter, n, mode):
 
 @pytest.mark.parametrize("letter", "SZ")
 def test_reductions(cuda, letter):
+    import blas
+
+    # The same inputs after any other test: a dot that cancels by chance misses a relative bound.
+    blas.generator = np.random.default_rng(0)
     for n, mode in itertools.product((7, 20011), ("HOST", "DEVICE")):
         check_reductions(cuda, letter, n, mode)
     dtype, real = DTYPES[letter], REALS[letter]
